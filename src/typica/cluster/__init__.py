@@ -1,0 +1,1 @@
+"""Clustering of arrays: k-means, density peaks and the choice of k."""

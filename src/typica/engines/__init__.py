@@ -1,0 +1,1 @@
+"""Ways to run sample, reduce and map over a whole table."""

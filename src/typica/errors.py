@@ -1,0 +1,25 @@
+"""The one exception family. The command line and the server each translate it in one place."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class TypicaError(ValueError):
+    """A fault in the input or the call. The message says what, where and what to do."""
+
+
+def unknown_name(what: str, name: str, known: Iterable[str], place: str) -> TypicaError:
+    """The error for a misspelt column, sheet, table or option, with the likely remedy."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    close = get_close_matches(name.lower(), by_lower, n=1)
+    shown = [f'"{candidate}"' for candidate in by_lower.values()]
+    choices = ", ".join(shown[:12]) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
+    remedy = f'did you mean "{by_lower[close[0]]}"?' if close else f"choose from {choices}"
+    return TypicaError(f'{what} "{name}" is not in {place}; {remedy}')
+
+
+def missing_extra(purpose: str, extra: str) -> TypicaError:
+    """The error for an optional dependency that is not installed."""
+    return TypicaError(
+        f'{purpose} needs the {extra} extra; in Typica\'s source folder, run: pip install ".[{extra}]"'
+    )

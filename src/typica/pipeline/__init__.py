@@ -1,0 +1,1 @@
+"""The way of the data: find and apply."""

@@ -1,0 +1,1 @@
+"""From a typed table to points: roles, outliers, weights and encoding."""

@@ -1,0 +1,1 @@
+"""The rules, with their cleaning and roll-up, as SQL text."""

@@ -1,0 +1,22 @@
+"""How one column's raw cells become typed values. A model stores this, and its SQL repeats it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Kind = Literal["number", "text", "boolean", "date", "other"]
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """Text is trimmed first. Blank text, NaN and infinities are always missing."""
+
+    kind: Kind
+    from_text: bool = False  # The source stores this number, boolean or date as text.
+    decimal: str = "."
+    marks: tuple[str, ...] = ()  # Thousands marks, currency and percent signs, removed before parsing.
+    brackets: bool = False  # (12) means -12.
+    date_format: str | None = None
+    missing: tuple[str, ...] = ()  # Lower-case words that mean "missing" in this column.
+    stand_ins: tuple[float, ...] = ()  # Numbers that mean "missing".
+    # For a category: each spelling seen, mapped to the usual spelling of those equal but for case and spaces.
+    spellings: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,59 @@
+"""Fixtures for the real parts that tests use. What is missing skips a test, and fails it in CI."""
+
+import os
+import uuid
+from pathlib import Path
+
+import pytest
+
+IN_CI = bool(os.environ.get("CI"))
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow") and not (IN_CI or item.config.getoption("--slow")):
+        pytest.skip("slow: pass --slow")
+
+
+@pytest.fixture(scope="session")
+def require():
+    def check(present, what):
+        if not present:
+            (pytest.fail if IN_CI else pytest.skip)(f"needs {what}")
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def shared_data(require):
+    folder = Path(os.environ.get("TYPICA_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    require(folder.is_dir(), "the public tables; set TYPICA_TEST_DATA")
+    return folder
+
+
+def fresh_database(require, variable, driver, drop):
+    import sqlalchemy as sa
+
+    require(variable in os.environ, f"a database server; set {variable}")
+    server = sa.make_url(os.environ[variable])
+    name = f"test_{uuid.uuid4().hex}"
+    engine = sa.create_engine(server.set(drivername=driver), isolation_level="AUTOCOMMIT")
+    with engine.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield server.set(database=name).render_as_string(hide_password=False)
+        connection.exec_driver_sql(drop.format(name))
+    engine.dispose()
+
+
+@pytest.fixture
+def postgres_url(require):
+    drop = "DROP DATABASE {} WITH (FORCE)"
+    yield from fresh_database(require, "TYPICA_TEST_POSTGRES", "postgresql+psycopg", drop)
+
+
+@pytest.fixture
+def mysql_url(require):
+    yield from fresh_database(require, "TYPICA_TEST_MYSQL", "mysql+pymysql", "DROP DATABASE {}")
