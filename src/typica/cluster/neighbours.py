@@ -1,0 +1,107 @@
+"""Nearest neighbours by Euclidean distance."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typica.errors import TypicaError
+from typica.kernels.leaf_scan import KEYS, LEAF
+from typica.kernels.neighbours import build_tree, search_tree
+from typica.threads import parallel_map
+
+# Up to this many columns a tree prunes well, and the search is always exact.
+EXACT_COLUMNS = 10
+# With more, a query reads only this many of the most promising rows, so time is linear in the table.
+SCANNED_ROWS = 16_384
+# Queries a task: about a millisecond of work, so small tables never wake another thread.
+BLOCK = 1024
+# A query further out than this many spans of the table is equally far from all of it in 32 bits.
+REACH = 2.0**40
+
+
+def nearest_neighbours(
+    points: NDArray[Any], count: int, queries: NDArray[Any] | None = None
+) -> tuple[NDArray[np.int64], NDArray[np.floating[Any]]]:
+    """The indices of each query's `count` nearest points and the distances to them, nearest first.
+
+    Without `queries`, each point is a query and is not its own neighbour. Where there are fewer than
+    `count` to be had, the arrays are that much narrower. The answer is exact, to 32-bit rounding, for up to
+    10 columns or 16,384 points. Beyond both, a near row may stand in for the nearest.
+    """
+    count = max(min(count, len(points) - (queries is None)), 0)
+    shape = (len(points if queries is None else queries), count)
+    indices, distances = np.empty(shape, np.int64), np.empty(shape, np.float32)
+    if not indices.size:
+        return indices, distances
+    origin, unit = _frame(points)
+    rows = _placed(points, origin, unit)
+    asked = None if queries is None else _placed(queries, origin, unit)
+    budget = len(rows)
+    if rows.shape[1] > EXACT_COLUMNS and len(rows) > SCANNED_ROWS:
+        budget = max(SCANNED_ROWS, 4 * count) // LEAF
+        axes = _principal_axes(rows)
+        rows, asked = rows @ axes, None if asked is None else asked @ axes
+    tree = _tree(rows)
+
+    def search(start: int) -> None:
+        at, keys = slice(start, start + BLOCK), np.empty(-(-count // KEYS) * KEYS, np.int64)
+        if asked is None:
+            search_tree(*tree, rows[at], tree[1][at], budget, keys, indices, distances)
+        else:
+            search_tree(
+                *tree, asked[at], np.full(len(asked[at]), -1), budget, keys, indices[at], distances[at]
+            )
+
+    parallel_map(search, range(0, shape[0], BLOCK))
+    return indices, distances * (np.float32(unit) if points.dtype == np.float32 else np.float64(unit))
+
+
+def _frame(points: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
+    """An origin and a unit in which 32-bit squares neither overflow nor lose the differences."""
+    low, high = points.min(axis=0).astype(np.float64), points.max(axis=0).astype(np.float64)
+    if not (finite := np.isfinite(low) & np.isfinite(high)).all():
+        raise TypicaError(
+            f"column {finite.argmin()} holds a blank or infinite value; fill it or drop the row"
+        )
+    # A power of two, and a shift only of columns far from zero, leave equal distances equal.
+    half_span = high / 2 - low / 2
+    origin = np.where(np.abs(low) / 4 > half_span, low, 0)
+    return origin, float(np.ldexp(1.0, np.frexp(half_span.max())[1] - 1))
+
+
+def _placed(rows: NDArray[Any], origin: NDArray[np.float64], unit: float) -> NDArray[np.float32]:
+    with np.errstate(over="ignore"):
+        placed = np.asarray((rows - origin if origin.any() else rows) / unit, np.float32, order="C")
+    if np.isnan(placed.min()):
+        raise TypicaError(
+            f"column {np.isnan(placed).any(axis=0).argmax()} holds a blank; fill it or drop the row"
+        )
+    return np.clip(placed, -REACH, REACH, out=placed)
+
+
+def _principal_axes(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    """A rotation that puts the spread into the first few columns, where the tree's cuts can use it."""
+    spread = np.cov(rows[:: len(rows) // SCANNED_ROWS], rowvar=False)
+    return np.ascontiguousarray(np.linalg.eigh(spread)[1], np.float32)
+
+
+def _tree(
+    rows: NDArray[np.float32],
+) -> tuple[NDArray[np.float32], NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
+    """The tiles, order, spans and boxes that `search_tree` takes. `rows` is sorted in place."""
+    leaves, columns = -(-len(rows) // LEAF), rows.shape[1]
+    nodes = 2 << (leaves - 1).bit_length()
+    order, spans = np.arange(len(rows)), np.zeros((nodes, 2), np.int64)
+    spans[1, 1] = leaves
+    boxes = np.empty((nodes, 2, columns), np.float32)
+    boxes[:, 0], boxes[:, 1] = np.inf, -np.inf
+    build_tree(rows, order, spans, boxes)
+    # Tiles start on a cache line: a vector load across two takes twice as long.
+    size = leaves * columns * LEAF
+    space = np.full(size + 16, np.inf, np.float32)
+    tiles = space[-space.ctypes.data % 64 // 4 :][:size].reshape(leaves, columns, LEAF)
+    whole = len(rows) // LEAF
+    tiles[:whole] = rows[: whole * LEAF].reshape(whole, LEAF, columns).transpose(0, 2, 1)
+    tiles[whole:, :, : len(rows) % LEAF] = rows[whole * LEAF :].T
+    return tiles, order, spans, boxes
