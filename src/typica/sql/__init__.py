@@ -1,1 +1,1 @@
-"""The rules, with their cleaning and roll-up, as SQL text."""
+"""The rules, the cleaning and the roll-up as SQL text."""

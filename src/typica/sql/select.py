@@ -1,0 +1,131 @@
+"""The rule tree in SQL: a whole SELECT, its CASE expression, and the condition of one pattern."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal
+
+from typica.prepare.rollup import Rollup
+from typica.rules.conditions import Condition
+from typica.rules.tree import Leaf, Node, Split
+from typica.sql.cells import IS_FINITE, Cells
+from typica.sql.conditions import condition_sql
+from typica.sql.dialects import DEFAULT_DIALECT, Dialect, find_dialect
+from typica.sql.quoting import comment, quote_name, quote_table
+from typica.sql.rollup import ROLLED_UP, rolled_up_cells, rollup_steps
+from typica.tables.cleaning import Cleaning
+
+Origin = Literal["database", "file", "frame"]
+
+ALIAS = "t"
+
+
+def select_sql(
+    tree: Node,
+    cleaning: Mapping[str, Cleaning],
+    *,
+    table: str | Sequence[str],
+    dialect: str = DEFAULT_DIALECT,
+    origin: Origin,
+    pattern_column: str = "pattern",
+    rollup: Rollup | None = None,
+    names: Mapping[int, str] | None = None,
+) -> str:
+    """One SELECT, with no closing semicolon, of the table's columns and each row's pattern.
+
+    `table` is a name as typed, such as shop.orders, or its parts. With a roll-up, `table` and `cleaning`
+    are those of the lines, and the result has one row a key. `names` are the patterns' names, by id.
+    """
+    spoken = find_dialect(dialect)
+    source = f"{quote_table(table, spoken)} AS {ALIAS}"
+    lines = []
+    if rollup:
+        lines.append(rollup_steps(rollup, _cells(cleaning, dialect, origin, None, ALIAS), source))
+        source = f"{ROLLED_UP} AS {ALIAS}"
+    case = case_sql(tree, cleaning, dialect=dialect, origin=origin, rollup=rollup, names=names, indent="  ")
+    lines += [
+        "SELECT",
+        f"  {ALIAS}.*,",
+        f"  {case} AS {quote_name(pattern_column, spoken)}",
+        f"FROM {source}",
+    ]
+    query = "\n".join(lines)
+    return "\n".join([*map(comment, _remarks(query, spoken, origin, rollup)), query])
+
+
+def case_sql(
+    tree: Node,
+    cleaning: Mapping[str, Cleaning],
+    *,
+    dialect: str = DEFAULT_DIALECT,
+    origin: Origin,
+    rollup: Rollup | None = None,
+    names: Mapping[int, str] | None = None,
+    alias: str | None = ALIAS,
+    indent: str = "",
+) -> str:
+    """The expression that gives a row's pattern. With a roll-up, it reads the rolled-up columns."""
+    if isinstance(tree, Leaf):
+        return str(tree.pattern)
+    cells = _cells(cleaning, dialect, origin, rollup, alias)
+    cases = _cases(tree, cells, names or {}, cells.dialect.most_nested_cases)
+    return f"\n{indent}".join(["CASE", *(f"  {line}" for line in cases), "END"])
+
+
+def pattern_sql(
+    conditions: Iterable[Condition],
+    cleaning: Mapping[str, Cleaning],
+    *,
+    dialect: str = DEFAULT_DIALECT,
+    origin: Origin,
+    rollup: Rollup | None = None,
+    alias: str | None = None,
+) -> str:
+    """The WHERE condition of one pattern. With a roll-up, it reads the rolled-up columns."""
+    cells = _cells(cleaning, dialect, origin, rollup, alias)
+    return "\n  AND ".join(condition_sql(each, cells[each.column]) for each in conditions) or "1 = 1"
+
+
+def _cells(
+    cleaning: Mapping[str, Cleaning], dialect: str, origin: Origin, rollup: Rollup | None, alias: str | None
+) -> Cells:
+    cells = Cells(cleaning, find_dialect(dialect), origin == "database", alias)
+    return rolled_up_cells(rollup, cells) if rollup else cells
+
+
+def _remarks(query: str, dialect: Dialect, origin: Origin, rollup: Rollup | None) -> Iterator[str]:
+    yield f"Patterns found by Typica, written for {dialect.title}."
+    if origin == "database":
+        yield "It runs on the table as it is, and repeats the cleaning that Typica did."
+    else:
+        yield f"The source was a {origin}, so this runs on the table as typica.read types it."
+    if rollup:
+        yield f"The result has one row for each {rollup.per}. Lines with none share one row."
+    yield "A blank passes no test, and so takes the ELSE."
+    if IS_FINITE in query:
+        yield f"The test x{IS_FINITE} fails for NaN and infinity, which count as blanks."
+
+
+def _branch(split: Split, cells: Cells) -> tuple[str, Node, Node]:
+    """The test for the side that the blanks do not take, that side, and the other."""
+    column, by_value = split.column, split.threshold is None
+    if split.blanks_left:
+        right = Condition(column, low=split.threshold, excluded=split.values, blanks=False)
+        return condition_sql(right, cells[column]), split.right, split.left
+    left = Condition(column, high=split.threshold, values=split.values if by_value else None, blanks=False)
+    return condition_sql(left, cells[column]), split.left, split.right
+
+
+def _cases(
+    node: Node, cells: Cells, names: Mapping[int, str], levels: int, passed: tuple[str, ...] = ()
+) -> Iterator[str]:
+    """The lines of one CASE. Where no `levels` of nesting are left, a line repeats the tests `passed`."""
+    while isinstance(node, Split):
+        test, chosen, node = _branch(node, cells)
+        if isinstance(chosen, Leaf) or levels == 1:
+            yield from _cases(chosen, cells, names, levels, (*passed, test))
+        else:
+            yield f"WHEN {test} THEN"
+            yield "  CASE"
+            yield from (f"    {line}" for line in _cases(chosen, cells, names, levels - 1))
+            yield "  END"
+    remark = f"  {comment(names[node.pattern])}" if node.pattern in names else ""
+    yield (f"WHEN {' AND '.join(passed)} THEN" if passed else "ELSE") + f" {node.pattern}{remark}"
