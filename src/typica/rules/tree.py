@@ -1,9 +1,19 @@
 """The rule tree, as plain data. Every possible row reaches exactly one leaf."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeAlias
 
-Value: TypeAlias = bool | int | float | str
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typica.rules.columns import Floats, Integers, as_categories, as_numbers, is_blank, require_columns
+from typica.rules.columns import Value as Value
+
+# Up to this many rows, testing each in Python is quicker than one call into Polars.
+FEW_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -17,6 +27,7 @@ class Split:
     """A row goes left if its number is below `threshold`, or its category is among `values`.
 
     Blanks go left if `blanks_left`. All else goes right, unseen categories too.
+    With no threshold and no values, the split parts the blanks from the rest.
     """
 
     column: str
@@ -28,3 +39,63 @@ class Split:
 
 
 Node: TypeAlias = Leaf | Split
+
+
+def leaves(tree: Node) -> list[Leaf]:
+    """The leaves, from left to right."""
+    return [tree] if isinstance(tree, Leaf) else leaves(tree.left) + leaves(tree.right)
+
+
+def splits(tree: Node) -> list[Split]:
+    """The splits, each before those under it."""
+    return [] if isinstance(tree, Leaf) else [tree, *splits(tree.left), *splits(tree.right)]
+
+
+def renumber(tree: Node, patterns: Mapping[int, int]) -> Node:
+    """The same tree with its patterns renumbered. Those not in `patterns` keep their numbers."""
+    if isinstance(tree, Leaf):
+        return replace(tree, pattern=patterns.get(tree.pattern, tree.pattern))
+    return replace(tree, left=renumber(tree.left, patterns), right=renumber(tree.right, patterns))
+
+
+def route(tree: Node, table: pl.DataFrame) -> Integers:
+    """Each row's pattern."""
+    require_columns(table, [split.column for split in splits(tree)])
+    patterns = np.array([leaf.pattern for leaf in leaves(tree)], np.int64)
+    narrow = np.min_scalar_type(patterns.max()).type if patterns.min() >= 0 else np.int64
+
+    @cache
+    def numbers(column: str) -> Floats:
+        return as_numbers(table.get_column(column))
+
+    def descend(node: Node) -> NDArray[np.integer]:
+        if isinstance(node, Leaf):
+            return np.array([node.pattern], narrow)
+        if node.threshold is None:
+            left = _among(table.get_column(node.column), node.values, node.blanks_left)
+        else:
+            left = below(numbers(node.column), node.threshold, node.blanks_left)
+        if left.all():
+            return descend(node.left)
+        if not left.any():
+            return descend(node.right)
+        # Narrow arithmetic on whole columns has no branches, and beats gathering each node's rows.
+        return descend(node.left) * left + descend(node.right) * ~left
+
+    return np.broadcast_to(descend(tree), table.height).astype(np.int64)
+
+
+def below(numbers: Floats, threshold: float, blanks_left: bool) -> NDArray[np.bool_]:
+    return ~(numbers >= threshold) if blanks_left else numbers < threshold
+
+
+def _among(series: pl.Series, values: tuple[Value, ...], blanks_left: bool) -> NDArray[np.bool_]:
+    series = as_categories(series)
+    if len(series) <= FEW_ROWS:
+        return np.array([blanks_left if cell is None else cell in values for cell in series.to_list()], bool)
+    if series.dtype == pl.String:
+        words = pl.Series([value for value in values if isinstance(value, str)], dtype=pl.String)
+        return series.is_in(words.implode()).fill_null(blanks_left).to_numpy()
+    cells = series.fill_null(strategy="zero").to_numpy()
+    found = np.isin(cells, [value for value in values if not isinstance(value, str)])
+    return np.where(is_blank(series), blanks_left, found) if series.has_nulls() else found

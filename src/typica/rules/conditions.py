@@ -1,0 +1,108 @@
+"""A pattern's path through the tree, merged into one condition for each column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+
+from typica.rules.columns import Domain, Value
+from typica.rules.columns import describe_domains as describe_domains
+from typica.rules.text import column_text, date_text, number_text, value_text
+from typica.rules.tree import Leaf, Node, Split
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A blank matches if `blanks`. Any other cell must pass every test that is set."""
+
+    column: str
+    low: float | None = None  # The cell is at least this.
+    high: float | None = None  # The cell is below this.
+    values: tuple[Value, ...] | None = None  # The cell is one of these.
+    excluded: tuple[Value, ...] = ()  # The cell is none of these.
+    blanks: bool = True
+    text: str = ""
+
+
+def conditions(tree: Node, domains: Mapping[str, Domain]) -> dict[int, tuple[Condition, ...]]:
+    """Each pattern's conditions, in the order in which its path first tests their columns."""
+    found: dict[int, tuple[Condition, ...]] = {}
+
+    def descend(node: Node, path: dict[str, Condition]) -> None:
+        if isinstance(node, Leaf):
+            merged = (_simplify(condition, domains[column]) for column, condition in path.items())
+            found[node.pattern] = tuple(
+                replace(condition, text=_text(condition, domains[condition.column]))
+                for condition in merged
+                if condition != Condition(condition.column)
+            )
+            return
+        so_far = path.get(node.column, Condition(node.column))
+        descend(node.left, path | {node.column: _narrow(so_far, node, left=True)})
+        descend(node.right, path | {node.column: _narrow(so_far, node, left=False)})
+
+    descend(tree, {})
+    return found
+
+
+def rule_text(rule: Sequence[Condition]) -> str:
+    """The conditions joined by "and", with brackets around any that holds an "or"."""
+    if len(rule) == 1:
+        return rule[0].text
+    parts = (f"({part.text})" if part.text.endswith(" or blank") else part.text for part in rule)
+    return " and ".join(parts) or "all rows"
+
+
+def _narrow(condition: Condition, split: Split, left: bool) -> Condition:
+    condition = replace(condition, blanks=condition.blanks and split.blanks_left == left)
+    threshold = split.threshold
+    if threshold is not None and left:
+        return replace(
+            condition, high=threshold if condition.high is None else min(threshold, condition.high)
+        )
+    if threshold is not None:
+        return replace(condition, low=threshold if condition.low is None else max(threshold, condition.low))
+    if not left:
+        return replace(condition, excluded=tuple(dict.fromkeys(condition.excluded + split.values)))
+    kept = tuple(value for value in split.values if condition.values is None or value in condition.values)
+    return replace(condition, values=kept)
+
+
+def _simplify(condition: Condition, domain: Domain) -> Condition:
+    low, high, values = condition.low, condition.high, condition.values
+
+    def in_range(value: Value) -> bool:
+        return isinstance(value, str) or ((low is None or value >= low) and (high is None or value < high))
+
+    if values is None and domain.kind == "boolean" and condition.excluded:
+        values = (False, True)
+    if values is None and low is not None and high is not None:
+        if low >= high:
+            values = ()
+        elif domain.kind == "integer" and ceil(high) - ceil(low) == 1:
+            values = (ceil(low),)
+    if values is None:
+        return replace(condition, excluded=tuple(filter(in_range, condition.excluded)))
+    values = tuple(value for value in values if in_range(value) and value not in condition.excluded)
+    return Condition(condition.column, values=values, blanks=condition.blanks)
+
+
+def _text(condition: Condition, domain: Domain) -> str:
+    name = column_text(condition.column)
+    if condition.values == ():
+        return f"{name} is blank" if condition.blanks else f"{name} in ()"
+    bound = date_text if domain.kind == "date" else number_text
+    low, high = condition.low, condition.high
+    tests = []
+    if low is not None and high is not None:
+        tests.append(f"{bound(low)} ≤ {name} < {bound(high)}")
+    elif low is not None:
+        tests.append(f"{name} ≥ {bound(low)}")
+    elif high is not None:
+        tests.append(f"{name} < {bound(high)}")
+    for values, one, several in ((condition.values, "=", "in"), (condition.excluded, "≠", "not in")):
+        if values:
+            listed = ", ".join(map(value_text, values))
+            tests.append(f"{name} {one} {listed}" if len(values) == 1 else f"{name} {several} ({listed})")
+    if not tests:
+        return f"{name} is not blank"
+    return " and ".join(tests) + (" or blank" if condition.blanks and domain.has_blanks else "")

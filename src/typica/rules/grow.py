@@ -1,0 +1,94 @@
+"""Grow the tree of rules that explains a table's cluster labels."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Literal, get_args
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from typica.errors import TypicaError, unknown_name
+from typica.rules.bins import bin_table, draw_sample
+from typica.rules.columns import Floats, Integers, Value, require_columns
+from typica.rules.cuts import Prices, Rows
+from typica.rules.influence import bin_values, root_mean_square, value_indices
+from typica.rules.polish import polish
+from typica.rules.search import Search, Shortlist
+from typica.rules.tree import Leaf, Node
+
+SplitRule = Literal["auto", "discernibility", "importance", "closest"]
+
+# The agreement that a leaf beyond one for each cluster must add: by default, and within an allowance
+# that the caller has set, as for curved clusters, which take many small leaves.
+MIN_GAIN, ALLOWANCE_GAIN = 0.02, 0.005
+# Even where leaves are free, digits and listed values are not.
+LEAST_GAIN = 0.001
+# Deeper trees would overflow the stack of whatever reads them.
+MAX_DEPTH = 128
+# About 50 ms of searching.
+WORK = 5e7
+
+
+def grow_tree(
+    table: pl.DataFrame,
+    labels: ArrayLike,
+    *,
+    categorical: Collection[str] = (),
+    ordered: Mapping[str, Sequence[Value]] | None = None,
+    max_leaves: int | None = None,
+    max_depth: int | None = None,
+    min_gain: float | None = None,
+    split: SplitRule = "auto",
+    effort: float = 1.0,
+) -> Node:
+    """The tree whose leaves, numbered from 1, best agree with the labels 0..k-1.
+
+    Every cluster gets a leaf if the limits and the columns allow it. Each further leaf, up to `max_leaves`
+    (2k by default), must add `min_gain` to the agreement. `effort` scales the work of the search.
+    """
+    if split not in get_args(SplitRule):
+        raise unknown_name("split", str(split), get_args(SplitRule), "the ways to split")
+    for name, limit in (("max_leaves", max_leaves), ("max_depth", max_depth)):
+        if limit is not None and (not isinstance(limit, int | np.integer) or limit < 1):
+            raise TypicaError(f"{name} is {limit!r}; give a whole number of 1 or more, or None")
+    if min_gain is None:
+        min_gain = MIN_GAIN if max_leaves is None else ALLOWANCE_GAIN
+    if not 0 <= min_gain <= 1:
+        raise TypicaError(f"min_gain is {min_gain!r}; give a share of the rows, from 0 to 1")
+    require_columns(table, [*categorical, *(ordered or {})])
+    clusters = np.array(labels, np.int64)
+    sizes = np.bincount(clusters)
+    k = int(np.count_nonzero(sizes))
+    if k == 1 or not table.width:
+        return Leaf(1, int(sizes.argmax()))
+    columns = bin_table(table, clusters, categorical, ordered or {})
+    sample = draw_sample(columns, clusters, whole=split != "auto")
+    prices = _prices(min_gain, len(clusters), k)
+    shortlist = None if split == "auto" else _published_shortlist(table, clusters, categorical, split)
+    depth = min(int(max_depth or MAX_DEPTH), MAX_DEPTH)
+    found = Search(sample, prices, int(max_leaves or 2 * k), depth, effort * WORK, shortlist).run()
+    return polish(found[0].draft, columns, clusters, prices)
+
+
+def _prices(min_gain: float, rows: int, k: int) -> Prices:
+    """Where a leaf costs 2 points: 1 for a condition in every rule, 0.2 for a digit, 0.15 for a value."""
+    unit = max(min_gain, LEAST_GAIN) * rows
+    return Prices(leaf=min_gain * rows, condition=unit / 2 / k, value=unit * 0.075, digit=unit / 10)
+
+
+def _published_shortlist(
+    table: pl.DataFrame, labels: Integers, categorical: Collection[str], split: SplitRule
+) -> Shortlist:
+    """At each node: the most discerning column, the most important, or both, of those that can be cut."""
+    codes = [bin_values(series, categorical)[1] for series in table]
+    indices = {"discernibility": [0], "importance": [1], "closest": [0, 1]}[split]
+
+    def shortlist(rows: Rows, scores: Floats) -> list[int]:
+        usable = np.flatnonzero(np.isfinite(scores))
+        figures = [
+            [root_mean_square(index) for index in value_indices(codes[column][rows], labels[rows])[2:]]
+            for column in usable
+        ]
+        return usable[np.argmax(figures, axis=0)[indices]].tolist() if figures else []
+
+    return shortlist

@@ -1,0 +1,148 @@
+"""From a draft over bins to a tree in the table's own terms: round thresholds and short value sets.
+
+Each split is settled on all of its rows, from the root down, with the splits under it held fixed.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typica.kernels.splits import MAX_BINS
+from typica.rules.bins import BLANK, OTHER, Binned, Codes, sorted_numbers
+from typica.rules.columns import Floats, Integers, Value, answer_of, as_numbers
+from typica.rules.cuts import Cut, Draft, Prices, Rows, draft_clusters, find_leaves
+from typica.rules.rounding import round_thresholds
+from typica.rules.tree import Leaf, Node, Split, below, leaves, renumber, splits
+
+# The exact threshold is sought this many bins to either side of the draft's.
+WINDOW = 3
+
+
+class _Test(NamedTuple):
+    threshold: float | None
+    values: tuple[Value, ...]
+    blanks_left: bool
+    left: NDArray[np.bool_]  # The rows that pass.
+    swapped: bool  # Whether they take the draft's right branch.
+
+
+def polish(draft: Draft, columns: Sequence[Binned], labels: Integers, prices: Prices) -> Node:
+    codes = [column.codes for column in columns]
+    numbering = count(1)
+
+    def settle(node: Draft, rows: Rows) -> Node:
+        if not isinstance(node, Cut):
+            return Leaf(next(numbering), node)
+        clusters = [np.array(draft_clusters(child)) for child in (node.left, node.right)]
+        if len(set(np.concatenate(clusters))) == 1:
+            return settle(int(clusters[0][0]), rows)
+        column, own = columns[node.column], labels.take(rows)
+        drafted = node.sides.take(column.codes.take(rows)).view(np.bool_)
+        if drafted.all() or not drafted.any():
+            return settle(node.left if drafted.any() else node.right, rows)
+        reached = [find_leaves(child, codes, rows) for child in (node.left, node.right)]
+        fits = [clusters[side].take(reached[side]) == own for side in (0, 1)]
+
+        def alive(left: NDArray[np.bool_]) -> int:
+            kept = (reached[0].compress(fits[0] & left), reached[1].compress(fits[1] & ~left))
+            return sum(int(np.count_nonzero(np.bincount(places))) for places in kept)
+
+        gains = fits[0].astype(np.float64) - fits[1]
+        tests = _value_sets if column.edges is None else _thresholds
+        # The last test on offer is the draft's own, so there is always one that leaves every leaf its cluster.
+        needed = alive(drafted)
+        test = next(
+            t for t in tests(column, node.sides, rows, gains, prices) if alive(t.left ^ t.swapped) >= needed
+        )
+        first, second = (node.right, node.left) if test.swapped else (node.left, node.right)
+        left, right = settle(first, rows.compress(test.left)), settle(second, rows.compress(~test.left))
+        return Split(column.series.name, test.threshold, test.values, test.blanks_left, left, right)
+
+    tree = settle(draft, np.arange(len(labels), dtype=np.uint32))
+    counts = {column.series.name for column in columns if _is_count(column)}
+    tree = _name_zeros(tree, counts)
+    return renumber(tree, {leaf.pattern: number for number, leaf in enumerate(leaves(tree), 1)})
+
+
+def _thresholds(column: Binned, sides: Codes, rows: Rows, gains: Floats, prices: Prices) -> Iterator[_Test]:
+    assert column.edges is not None
+    numbers = as_numbers(column.series).take(rows)
+    blank = np.isnan(numbers)
+    drafted = sides.take(column.codes.take(rows)).view(np.bool_)
+    if (filled := drafted[~blank]).all() or not filled.any():
+        yield _Test(None, (), True, blank, not sides[BLANK])
+        return
+    swapped = not sides[1]
+    gains = -gains if swapped else gains
+    place = int((sides[1:] != sides[1]).argmax()) - 1
+    window = (
+        column.edges[place - WINDOW] if place >= WINDOW else -np.inf,
+        column.edges[place + WINDOW] if place + WINDOW < len(column.edges) else np.inf,
+    )
+    parts = (
+        sorted_numbers(part) for part in (numbers, numbers.compress(gains > 0), numbers.compress(gains < 0))
+    )
+    blank_gain = gains[blank].sum()
+    for threshold in round_thresholds(
+        next(parts), next(parts), next(parts), window, column.kind, prices.digit
+    ):
+        # With nothing to go by, blanks follow the median, which is what stood in for them in the clustering.
+        blanks_left = bool(blank_gain > 0 if blank_gain else column.median < threshold)
+        yield _Test(threshold, (), blanks_left, below(numbers, threshold, blanks_left), swapped)
+    yield _Test(float(column.edges[place]), (), bool(sides[BLANK]) != swapped, drafted ^ swapped, swapped)
+
+
+def _value_sets(column: Binned, sides: Codes, rows: Rows, gains: Floats, prices: Prices) -> Iterator[_Test]:
+    codes = column.codes.take(rows)
+    counts, gain = np.bincount(codes, minlength=MAX_BINS), np.bincount(codes, gains, MAX_BINS)
+
+    def test(listed: NDArray[np.bool_], swapped: bool) -> _Test:
+        values = tuple(column.levels[code - 2] for code in np.flatnonzero(listed) if code > OTHER)
+        return _Test(None, values, bool(listed[BLANK]), listed.take(codes), swapped)
+
+    def cost(choice: tuple[NDArray[np.bool_], bool]) -> tuple[float, bool, int]:
+        listed, swapped = choice
+        values = [column.levels[code] for code in np.flatnonzero(listed[2:])]
+        fitted = -gain[listed].sum() + gain.sum() if swapped else gain[listed].sum()
+        # On a tie, name the yes rather than the no, and then the smaller side.
+        denial = any(answer_of(value) is False for value in values)
+        return round(prices.value * len(values) - fitted, 6), denial, int(counts[listed].sum())
+
+    drafted, trimmed = [], []
+    for swapped in (False, True):
+        listed = (sides != swapped) & (np.arange(MAX_BINS) < column.size)
+        if not column.ordered:
+            listed &= counts > 0
+        elif not counts[OTHER]:
+            listed[OTHER] = False
+        listed[BLANK] &= counts[BLANK] > 0
+        if not listed[OTHER]:  # Rare and unseen values cannot be listed.
+            drafted.append((listed, swapped))
+        if not column.ordered:
+            own = -gain if swapped else gain
+            worth = own > prices.value
+            worth[BLANK], worth[OTHER] = own[BLANK] > 0, False
+            if 0 < counts[worth].sum() < len(rows):
+                trimmed.append((worth, swapped))
+    for listed, swapped in sorted(trimmed + drafted, key=cost):
+        yield test(listed, swapped)
+
+
+def _is_count(column: Binned) -> bool:
+    return column.kind == "integer" and column.series.min() == 0
+
+
+def _name_zeros(node: Node, counts: set[str]) -> Node:
+    """Turn `kids < 1` into `kids = 0`, in the tree itself, where no other test on the path uses the column."""
+    if isinstance(node, Leaf):
+        return node
+    others = counts - {node.column}
+    alone = all(split.column != node.column for split in splits(node)[1:])
+    node = replace(node, left=_name_zeros(node.left, others), right=_name_zeros(node.right, others))
+    if node.column in counts and node.threshold == 1 and alone:
+        return replace(node, threshold=None, values=(0,))
+    return node

@@ -1,0 +1,164 @@
+"""What is typical of each pattern, column by column, against the whole table. Aggregates only."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from typica.rules.columns import (
+    Floats,
+    Integers,
+    Value,
+    answer_of,
+    as_numbers,
+    encode_levels,
+    is_categorical,
+    kind_of,
+)
+from typica.rules.text import date_text, printable
+from typica.threads import parallel_map
+
+# Nothing is shown that rests on this many rows or fewer, as it could point to a person.
+HANDFUL = 5
+# A value that fewer of the rows hold is not typical of them, and may be one busy customer's name.
+LEAST_SHARE = 0.1
+# A pattern's ranks are averaged over at most this many of its quantiles: within 0.002 of exact.
+RANK_POINTS = 512
+THREADED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Typical:
+    """One column in one pattern, beside the same figures for the whole table.
+
+    A number or date gives its median and mean. A rate (a yes/no column) gives the share of yes. A category
+    gives its commonest value, and that value's share. Figures that rest on a handful of rows are None.
+    """
+
+    column: str
+    kind: Literal["number", "date", "rate", "category"]
+    # From -1 to 1: the chance that a row of the pattern is higher than a row outside it, less the chance that
+    # it is lower. For a rate or a category, that is the difference between the two shares.
+    strength: float = 0.0
+    value: Value | None = None
+    overall: Value | None = None
+    mean: float | None = None
+    overall_mean: float | None = None
+    share: float | None = None  # For a number, the share of zeros.
+    overall_share: float | None = None
+    blank_share: float = 0.0
+
+    @property
+    def text(self) -> str:
+        return self._text(self.value, self.share)
+
+    @property
+    def overall_text(self) -> str:
+        """The same figure for the whole table. For a category, it is the share of the pattern's value."""
+        return self._text(self.value if self.kind == "category" else self.overall, self.overall_share)
+
+    def _text(self, value: Value | None, share: float | None) -> str:
+        if value is None or share is None:
+            return ""
+        if self.kind == "rate":
+            return f"{share:.1%}" if 0 < share < 0.095 else f"{share:.0%}"
+        if self.kind == "category":
+            return f"{printable(str(value))} ({share:.0%})"
+        number = float(value)
+        if self.kind == "date":
+            return date_text(number)[:10]
+        if 100 <= abs(number) < 1e15:
+            return f"{number:,.0f}" if abs(number) >= 10_000 else f"{number:.0f}"
+        return f"{number:.3g}"
+
+
+def profile(
+    table: pl.DataFrame, patterns: ArrayLike, categorical: Collection[str] = ()
+) -> dict[int, tuple[Typical, ...]]:
+    """For each pattern that has rows, what is typical of it in each column, in the table's order."""
+    ids, places = np.unique(np.asarray(patterns), return_inverse=True)
+    order = np.argsort(places.astype(np.min_scalar_type(len(ids))), kind="stable")
+    groups = np.split(order, np.cumsum(np.bincount(places))[:-1])
+
+    def describe(series: pl.Series) -> list[Typical]:
+        kind = kind_of(series, categorical)
+        if not is_categorical(kind):
+            numbers = as_numbers(series)
+            if kind == "date" or not _is_flag(numbers):
+                return _profile_numbers(series.name, "date" if kind == "date" else "number", numbers, groups)
+        return _profile_levels(series, groups)
+
+    threaded = table.height >= THREADED_ROWS
+    columns = parallel_map(describe, table.get_columns()) if threaded else list(map(describe, table))
+    return {int(id_): tuple(column[place] for column in columns) for place, id_ in enumerate(ids)}
+
+
+def _is_flag(numbers: Floats) -> bool:
+    return bool(((numbers == 0) | (numbers == 1) | np.isnan(numbers)).all() and not np.isnan(numbers).all())
+
+
+def _profile_numbers(
+    column: str, kind: Literal["number", "date"], numbers: Floats, groups: list[Integers]
+) -> list[Typical]:
+    def summarise(cells: Floats) -> tuple[Floats, float, float, float]:
+        cells = np.sort(cells)
+        cells = cells[: np.searchsorted(cells, np.inf)]
+        if not len(cells):
+            return cells, 0.0, 0.0, 0.0
+        median = cells[(len(cells) - 1) // 2] / 2 + cells[len(cells) // 2] / 2
+        zeros = np.count_nonzero(cells == 0) / len(cells)
+        return cells, float(median), float((cells / len(cells)).sum()), float(zeros)
+
+    whole, overall, overall_mean, overall_zeros = summarise(numbers)
+    found = []
+    for rows in groups:
+        own, median, mean, zeros = summarise(numbers.take(rows))
+        blanks = 1 - len(own) / len(rows)
+        if len(own) <= HANDFUL:
+            found.append(Typical(column, kind, blank_share=blanks))
+            continue
+        points = own
+        if len(own) > RANK_POINTS:
+            points = own[(2 * np.arange(RANK_POINTS) + 1) * len(own) // (2 * RANK_POINTS)]
+        lead = 0.0
+        for cells, sign in ((whole, 1), (own, -1)):  # Rows below less rows above, outside the pattern.
+            ranks = np.searchsorted(cells, points) + np.searchsorted(cells, points, side="right")
+            lead += sign * (float(ranks.mean()) - len(cells))
+        strength = lead / max(len(whole) - len(own), 1)
+        found.append(
+            Typical(column, kind, strength, median, overall, mean, overall_mean, zeros, overall_zeros, blanks)
+        )
+    return found
+
+
+def _profile_levels(series: pl.Series, groups: list[Integers]) -> list[Typical]:
+    levels, codes = encode_levels(series)
+    whole = np.bincount(codes, minlength=len(levels) + 1)[1:]
+    answers = [answer_of(level) for level in levels[:3]]
+    is_rate = 0 < len(levels) <= 2 and None not in answers and len(set(answers)) == len(answers)
+    kind: Literal["rate", "category"] = "rate" if is_rate else "category"
+    total = int(whole.sum())
+    common = total and whole.max() > HANDFUL and whole.max() >= LEAST_SHARE * total
+    overall = True if is_rate else levels[whole.argmax()] if common else None
+    found = []
+    for rows in groups:
+        own = np.bincount(codes.take(rows), minlength=len(levels) + 1)[1:]
+        filled = int(own.sum())
+        blanks = 1 - filled / len(rows)
+        chosen = np.flatnonzero(answers) if is_rate else [own.argmax()] if filled else []
+        count, everywhere = int(own[chosen].sum()), int(whole[chosen].sum())
+        if filled <= HANDFUL or not (is_rate or (count > HANDFUL and count >= LEAST_SHARE * filled)):
+            found.append(Typical(series.name, kind, overall=overall, blank_share=blanks))
+            continue
+        share = count / filled
+        strength = share - (everywhere - count) / (total - filled) if total > filled else 0.0
+        value = share >= 0.5 if is_rate else levels[chosen[0]]
+        found.append(
+            Typical(
+                series.name, kind, strength, value, overall, None, None, share, everywhere / total, blanks
+            )
+        )
+    return found
