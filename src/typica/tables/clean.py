@@ -1,0 +1,166 @@
+"""Turn raw cells into typed values, as each column's Cleaning says."""
+
+from collections.abc import Mapping
+
+import polars as pl
+
+from typica.tables.cleaning import UNPARSED, Cleaning, fold
+from typica.tables.dates import parse_dates
+from typica.tables.missing import VALUE_WORDS
+from typica.tables.names import match_names
+from typica.tables.numbers import parse_numbers
+
+BOOLEAN_WORDS = {"true": True, "false": False}
+# Read where a model says that the column is boolean.
+_OTHER_BOOLEAN_WORDS = {"1": True, "0": False, "yes": True, "no": False, "t": True, "f": False}
+_EXPECTED = {"number": "a number", "date": "a date", "boolean": "true or false"}
+_EXACT_FLOATS = 2**53
+
+
+def clean(raw: pl.DataFrame, cleaning: Mapping[str, Cleaning]) -> pl.DataFrame:
+    """Type the columns that `cleaning` names, and pass the others through.
+
+    A cell that does not parse becomes null and is quoted in the column UNPARSED, which is absent if none is.
+    Numbers held as text are Int64 if all of this frame's are written whole, so two frames may differ in that.
+    """
+    renamed = match_names(raw.columns, cleaning)
+    columns, complaints = [], []
+    for cells in raw.get_columns():
+        name = renamed.get(cells.name, cells.name)
+        if name == UNPARSED:
+            complaints.append(cells.cast(pl.String))
+        elif name not in cleaning:
+            columns.append(cells)
+        else:
+            values, complaint = clean_column(cells.alias(name), cleaning[name])
+            columns.append(values.alias(name))
+            if complaint is not None:
+                complaints.append(complaint)
+    if complaints:
+        columns.append(join_complaints(complaints).alias(UNPARSED))
+    return pl.DataFrame(columns)
+
+
+def join_complaints(complaints: list[pl.Series]) -> pl.Series:
+    joined = complaints[0]
+    for more in complaints[1:]:
+        joined = (joined + "; " + more).fill_null(joined).fill_null(more)
+    return joined
+
+
+def clean_column(cells: pl.Series, cleaning: Cleaning) -> tuple[pl.Series, pl.Series | None]:
+    """The typed values, and a complaint for each row whose cell did not parse, if any did not."""
+    if cleaning.kind == "other":
+        return cells, None
+    if cleaning.kind == "text":
+        return _clean_text(as_text(cells), cleaning), None
+    complaint = None
+    if cleaning.kind == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
+        values = as_numbers(cells)
+    elif cleaning.kind == "date" and cells.dtype in (pl.Date, pl.Datetime):
+        values = cells
+    elif cleaning.kind == "boolean" and cells.dtype == pl.Boolean:
+        values = cells
+    else:
+        text = as_text(cells)
+        parse = {"number": parse_numbers, "date": parse_dates, "boolean": _parse_booleans}[cleaning.kind]
+        if cleaning.kind != "number" and (named := [w for w in cleaning.missing if w not in VALUE_WORDS]):
+            text = text.set(text.str.strip_chars().str.to_lowercase().is_in(named).fill_null(False), None)
+        values = parse(text, cleaning)
+        complaint = _complain(text, values, cleaning)
+    for stand_in in cleaning.stand_ins if cleaning.kind == "number" else ():
+        values = _without(values, values == stand_in)
+    return values, complaint
+
+
+def _without(values: pl.Series, unwanted: pl.Series) -> pl.Series:
+    if not unwanted.any():
+        return values
+    return values.clear(1).zip_with(unwanted, values)
+
+
+def _complain(text: pl.Series, values: pl.Series, cleaning: Cleaning) -> pl.Series | None:
+    if values.null_count() == text.null_count():
+        return None
+    rows = (values.is_null() & text.is_not_null()).arg_true()
+    cells = text.gather(rows).str.strip_chars()
+    wrong = ~cells.str.to_lowercase().is_in([*VALUE_WORDS, *cleaning.missing])
+    if not wrong.any():
+        return None
+    quoted = f'{text.name} "' + cells.filter(wrong) + f'" is not {_EXPECTED[cleaning.kind]}'
+    return text.clear(len(text)).scatter(rows.filter(wrong), quoted)
+
+
+def _parse_booleans(text: pl.Series, cleaning: Cleaning) -> pl.Series:
+    words = BOOLEAN_WORDS | _OTHER_BOOLEAN_WORDS
+    distinct = text.unique().drop_nulls()
+    meanings = distinct.str.strip_chars().str.to_lowercase().replace_strict(words, default=None)
+    return text.replace_strict(distinct, meanings, default=None, return_dtype=pl.Boolean)
+
+
+def as_numbers(cells: pl.Series) -> pl.Series:
+    """A column of any numeric type as Int64 or Float64, with NaN and infinities as null."""
+    dtype = cells.dtype
+    if dtype == pl.Int64:
+        return cells
+    if dtype.is_integer() or dtype == pl.Boolean or (isinstance(dtype, pl.Decimal) and dtype.scale == 0):
+        whole = cells.cast(pl.Int64, strict=False)
+        if whole.null_count() == cells.null_count():
+            return whole
+    numbers = cells.cast(pl.Float64)
+    return _without(numbers, ~numbers.is_finite())
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """A column of any type as text. The number 7.0 is "7", as it would be in a sheet."""
+    dtype = cells.dtype
+    if dtype == pl.String:
+        return cells
+    if dtype.is_float():
+        numbers = as_numbers(cells)
+        whole = (numbers == numbers.floor()) & (numbers.abs() <= _EXACT_FLOATS)
+        return numbers.cast(pl.Int64, strict=False).cast(pl.String).zip_with(whole, numbers.cast(pl.String))
+    if dtype == pl.Binary:
+        return cells.bin.encode("hex")
+    if dtype.is_nested():
+        wrapped = cells.alias("v").to_frame().to_struct().struct.json_encode()
+        return _without(wrapped.str.strip_prefix('{"v":').str.strip_suffix("}"), cells.is_null()).alias(
+            cells.name
+        )
+    if dtype in (pl.Object, pl.Duration):
+        return pl.Series(cells.name, [None if cell is None else str(cell) for cell in cells], pl.String)
+    return cells.cast(pl.String)
+
+
+def trimmed(text: pl.Series, loose: bool) -> pl.Series:
+    text = text.str.strip_chars()
+    if loose and text.str.len_bytes().sum() != text.str.len_chars().sum():
+        # macOS stores é as two characters.
+        text = text.str.normalize("NFC")
+    return text
+
+
+def _clean_text(text: pl.Series, cleaning: Cleaning) -> pl.Series:
+    if not cleaning.spellings:
+        text = trimmed(text, cleaning.loose)
+        longest = max((len(word.encode()) for word in cleaning.missing), default=0)
+        short = text.filter(text.str.len_bytes() <= longest).unique()
+        missing = short.filter(short.str.to_lowercase().is_in(["", *cleaning.missing]))
+        return _without(text, text.is_in(missing.implode())) if len(missing) else text
+    seen = text.unique().drop_nulls()
+    spellings = cleaning.spellings
+    odd = [cell for cell in seen.to_list() if spellings.get(cell) != cell or cell.lower() in cleaning.missing]
+    if not odd:
+        return text
+    usual = {fold(spelling): spelling for spelling in spellings.values()}
+    changes = {}
+    for cell, bare in zip(odd, trimmed(pl.Series(odd, dtype=pl.String), cleaning.loose), strict=True):
+        gone = not bare or bare.lower() in cleaning.missing
+        value = None if gone else spellings.get(bare) or usual.get(fold(bare), bare)
+        if value != cell:
+            changes[cell] = value
+    if not changes:
+        return text
+    return text.replace(
+        pl.Series(list(changes), dtype=pl.String), pl.Series(list(changes.values()), dtype=pl.String)
+    )

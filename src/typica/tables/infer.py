@@ -1,0 +1,180 @@
+"""Decide each column's Cleaning from its cells, from the rest of its table, and from a model if there is one."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from typica.tables.clean import as_numbers, as_text, clean_column
+from typica.tables.cleaning import UNPARSED, Cleaning, Kind, fold
+from typica.tables.dates import find_formats, month_first, number_format
+from typica.tables.kinds import MAX_SPELLINGS, Reading, count_spellings, filled, read_kind, text_cleaning
+from typica.tables.missing import Named, guess_stand_ins, named_by_user
+from typica.tables.names import match_names, names_a_date
+from typica.tables.numbers import find_spelling
+
+Missing = Iterable[str | float]
+
+
+@dataclass(frozen=True)
+class Findings:
+    cleaning: dict[str, Cleaning]
+    doubts: dict[str, str]  # For each column that could be read two ways, what to tell the user.
+    guessed: dict[str, tuple[float, ...]]  # The stand-ins that nobody named.
+
+
+def infer_cleaning(
+    raw: pl.DataFrame, missing: Missing = (), like: Mapping[str, Cleaning] | None = None
+) -> dict[str, Cleaning]:
+    """The cleaning of every column. A frame of nothing but text is taken for cells as people typed them."""
+    return examine(raw, missing, like, loose=all(dtype == pl.String for dtype in raw.dtypes)).cleaning
+
+
+def examine(
+    raw: pl.DataFrame,
+    missing: Missing = (),
+    like: Mapping[str, Cleaning] | None = None,
+    *,
+    loose: bool,
+    text: Collection[str] = (),
+    decimal_hint: str = ".",
+) -> Findings:
+    """`decimal_hint` is the mark that the file's separator suggests."""
+    renamed = match_names(raw.columns, like or ())
+    columns = {renamed.get(c.name, c.name): c for c in raw.get_columns() if c.name != UNPARSED}
+    named = named_by_user(missing, list(columns))
+    kept_as_text = {fold(name) for name in text}
+    readings = {}
+    for name, cells in columns.items():
+        if like and name in like:
+            readings[name] = _read_like(cells, like[name], named[name], loose)
+        elif kept_as_text and fold(name) in kept_as_text:
+            readings[name] = Reading(text_cleaning(as_text(cells), named[name], loose))
+        else:
+            readings[name] = _read(cells, named[name], loose)
+    cleaning, doubts = _settle(readings, columns, like or {}, decimal_hint)
+
+    numbers = {}
+    for name, column in cleaning.items():
+        if column.kind == "number" and not (like and name in like):
+            parsed = readings[name].numbers
+            numbers[name] = clean_column(columns[name], column)[0] if parsed is None else parsed
+    for name, values in list(numbers.items()):
+        if loose and names_a_date(name) and (date_format := number_format(values)):
+            cleaning[name] = replace(cleaning[name], kind="date", from_text=True, date_format=date_format)
+            del numbers[name]
+    guessed = {}
+    # With a model nothing is guessed, not even in the columns that it does not know.
+    for name, values in guess_stand_ins({} if like else numbers).items():
+        if fresh := tuple(v for v in values if v not in (*named[name].numbers, *named[name].kept_numbers)):
+            guessed[name] = fresh
+    for name, column in cleaning.items():
+        if column.kind == "number" and (more := (*named[name].numbers, *guessed.get(name, ()))):
+            cleaning[name] = replace(column, stand_ins=tuple(sorted({*column.stand_ins, *more})))
+    return Findings(cleaning, doubts, guessed)
+
+
+def stored_kind(dtype: pl.DataType) -> Kind:
+    if dtype.is_numeric():
+        return "number"
+    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null, pl.Object):
+        return "text"
+    if dtype in (pl.Date, pl.Datetime):
+        return "date"
+    return "boolean" if dtype == pl.Boolean else "other"
+
+
+def _read(cells: pl.Series, named: Named, loose: bool) -> Reading:
+    kind = stored_kind(cells.dtype)
+    if kind == "text":
+        return read_kind(as_text(cells), named, loose)
+    if kind != "number":
+        return Reading(Cleaning(kind, loose=loose))
+    numbers = as_numbers(cells)
+    if cells.dtype.is_integer() and numbers.dtype != pl.Int64:
+        return Reading(Cleaning("text"))  # Such large whole numbers are hashes, which a float would round.
+    return Reading(Cleaning("number", loose=loose), numbers=numbers)
+
+
+def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> Reading:
+    """The model's kind and meanings, in the spelling of this source."""
+    missing = tuple(dict.fromkeys((*model.missing, *named.words))) if named.words else model.missing
+    stored = stored_kind(cells.dtype)
+    if model.kind == "text":
+        spellings = _more_spellings(cells, model.spellings, loose) if model.spellings else {}
+        return Reading(replace(model, missing=missing, spellings=spellings, loose=loose))
+    if model.kind in (stored, "other") or (model.kind, stored) == ("number", "boolean"):
+        return Reading(Cleaning(model.kind, missing=missing, stand_ins=model.stand_ins, loose=loose))
+    base = replace(model, from_text=True, missing=missing, loose=loose)
+    if model.kind == "boolean":
+        return Reading(base)
+    text = as_text(cells)
+    if model.kind == "number" and text.cast(pl.Int64, strict=False).null_count() == text.null_count():
+        return Reading(base)
+    values, _ = filled(text, missing)
+    if values.is_empty():
+        return Reading(base)
+    if model.kind == "number":
+        spelling = find_spelling(values, base, model.marks)
+        return Reading(spelling.best, spelling.rival, spelling.shows_decimal)
+    formats = find_formats(values) or [
+        number_format(values.cast(pl.Float64, strict=False)) or model.date_format
+    ]
+    first, *rest = (replace(base, date_format=date_format) for date_format in formats)
+    return Reading(first, rest[0] if rest else None)
+
+
+def _more_spellings(cells: pl.Series, known: dict[str, str], loose: bool) -> dict[str, str]:
+    """The model's spellings, and this source's new ways to write the same categories."""
+    text = as_text(cells)
+    if len(text) <= MAX_SPELLINGS and all(cell is None or cell in known for cell in text.to_list()):
+        return known
+    usual = {fold(spelling): spelling for spelling in known.values()}
+    # A spreadsheet drops the zeros of a code such as 007.
+    unpadded = {spelling.lstrip("0") or "0": spelling for spelling in known.values() if spelling.isdigit()}
+    seen = count_spellings(text, loose)["cell"].sort().head(10 * MAX_SPELLINGS)
+    matched = ((cell, usual.get(fold(cell)) or unpadded.get(cell)) for cell in seen if cell not in known)
+    return known | {cell: spelling for cell, spelling in matched if spelling}
+
+
+def _settle(
+    readings: Mapping[str, Reading], columns: Mapping[str, pl.Series], like: Mapping[str, Cleaning], hint: str
+) -> tuple[dict[str, Cleaning], dict[str, str]]:
+    """Choose between two readings by the table's other columns, else by the model, else by habit."""
+    clear = [reading for reading in readings.values() if reading.rival is None]
+    decimals = {reading.cleaning.decimal for reading in clear if reading.shows_decimal}
+    orders = {month_first(reading.cleaning.date_format) for reading in clear} - {None}
+    cleaning, doubts = {}, {}
+    for name, reading in readings.items():
+        cleaning[name] = reading.cleaning
+        if reading.rival is None:
+            continue
+        both, model = (reading.cleaning, reading.rival), like.get(name)
+        if reading.cleaning.kind == "number":
+            told = decimals if len(decimals) == 1 else {model.decimal} if model else set()
+            commas = "," in reading.cleaning.marks
+            chosen = [c for c in both if c.decimal in (told or {hint if commas else "."})]
+            sure = bool(told) or (hint == "." and (not commas or len(reading.cleaning.marks) > 1))
+        else:
+            by_model = {month_first(model.date_format)} - {None} if model else set()
+            wanted = orders if len(orders) == 1 else by_model
+            chosen = [c for c in both if month_first(c.date_format) in (wanted or {False} & {hint == "."})]
+            sure = bool(wanted) or (reading.cleaning.date_format or "").startswith("%d.")
+        cleaning[name] = chosen[0] if chosen else reading.cleaning
+        if not sure and (doubt := _doubt(name, as_text(columns[name]), cleaning[name], both)):
+            doubts[name] = doubt
+    return cleaning, doubts
+
+
+def _doubt(name: str, text: pl.Series, chosen: Cleaning, both: tuple[Cleaning, Cleaning]) -> str | None:
+    other = both[chosen == both[0]]
+    taken, passed = (clean_column(text, cleaning)[0] for cleaning in (chosen, other))
+    differing = (taken != passed).arg_true()
+    if differing.is_empty():
+        return None
+    row = differing[0]
+    remedy = "as YYYY-MM-DD" if chosen.kind == "date" else "with a decimal point and no thousands marks"
+    return (
+        f'column "{name}" is ambiguous: "{text[row].strip()}" was read as {taken[row]}, not {passed[row]}; '
+        f"if that is wrong, write the column {remedy}"
+    )

@@ -1,0 +1,78 @@
+"""Column names: making them distinct, matching them forgivingly, and what they hint about the values."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from typica.tables.cleaning import UNPARSED, fold
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
+_KEY_WORDS = frozenset({"id", "key", "uuid", "guid", "sku", "token", "hash", "email", "url"})
+_CODE_WORDS = frozenset(
+    {"code", "no", "nr", "number", "num", "#", "ref", "account", "invoice", "phone", "tel", "telephone"}
+    | {"mobile", "fax", "ssn", "isbn", "ean", "upc", "gtin", "iban", "fips", "pin", "barcode", "serial"}
+)
+_POSTAL_WORDS = frozenset({"zip", "zipcode", "postcode", "postalcode", "postal", "plz", "cep"})
+_DATE_WORDS = frozenset({"date", "dt", "dob", "birthday", "birthdate", "datum", "fecha", "timestamp"})
+_PLACE_WORDS = frozenset({"country", "region", "continent", "market", "territory", "iso", "geo"})
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name)] or [""]
+
+
+def names_a_key(name: str) -> bool:
+    """Whether the values identify things, so that even their case matters."""
+    words = _words(name)
+    return words[-1] in _KEY_WORDS or words[0] == "id" or name.endswith(("编号", "ID"))
+
+
+def names_a_code(name: str) -> bool:
+    """Whether digits in this column are a label and not an amount."""
+    words = _words(name)
+    return (
+        names_a_key(name)
+        or words[-1] in _CODE_WORDS
+        or not _POSTAL_WORDS.isdisjoint(words)
+        or name.endswith(("号", "码", "邮编", "电话", "nummer"))
+    )
+
+
+def names_a_date(name: str) -> bool:
+    words = _words(name)
+    hinted = not _DATE_WORDS.isdisjoint((words[0], words[-1])) or words[-1] in ("at", "on")
+    return (hinted and words[-2:] != ["to", "date"] and not names_a_key(name)) or name.endswith("日期")
+
+
+def names_a_place(name: str) -> bool:
+    return not _PLACE_WORDS.isdisjoint(_words(name))
+
+
+def distinct_names(cells: Sequence[str]) -> list[str]:
+    """Trim the names, call a blank one column_N, and number the repeats.
+
+    Names that differ only in case count as repeats, because they do in most databases.
+    """
+    tidy = [" ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").split()) for cell in cells]
+    written = {name.lower() for name in tidy}
+    taken = {UNPARSED}
+    repeats: dict[str, int] = {}
+    names = []
+    for position, cell in enumerate(tidy, 1):
+        name = stem = cell or f"column_{position}"
+        while name.lower() in taken or (name != cell and name.lower() in written):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem}_{repeats[stem]}"
+        taken.add(name.lower())
+        names.append(name)
+    return names
+
+
+def match_names(names: Sequence[str], wanted: Iterable[str]) -> dict[str, str]:
+    """The renaming that gives columns the wanted names from which they differ only in case or spaces."""
+    wanted, present = list(wanted), set(names)
+    absent = {fold(name): name for name in wanted if name not in present}
+    if not absent:
+        return {}
+    exact = set(wanted)
+    return {name: absent.pop(fold(name)) for name in names if name not in exact and fold(name) in absent}

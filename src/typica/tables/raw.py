@@ -1,0 +1,60 @@
+"""One source before typing: what every reader hands over."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+Origin = Literal["file", "database", "frame"]
+# Reading a part is put off so that several can be parsed and cleaned at once.
+Part = Callable[[], pl.DataFrame]
+# Takes the columns wanted, and the types of those that hold plain numbers, which a reader may parse itself.
+Parts = Callable[[Sequence[str], Mapping[str, pl.DataType]], Iterator[Part]]
+
+# A batch of about 30 MB: large enough to hide the cost of a call, small enough to hold several.
+BATCH_CELLS = 4_000_000
+# A probe of this many cells types a table in a few tenths of a second.
+PROBE_CELLS = 1_000_000
+# A probe is taken from this many places, so that a sorted table shows all its kinds of row.
+PROBE_PLACES = 32
+
+
+@dataclass(frozen=True)
+class RawTable:
+    name: str
+    origin: Origin
+    format: str
+    probe: pl.DataFrame  # Every row if `parts` is None, else a bounded sample.
+    parts: Parts | None = None
+    rows: int | None = None  # Exact or estimated, where `parts` is given.
+    loose: bool = False  # See Cleaning.loose.
+    decimal_hint: str = "."
+    details: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
+    identity: str | None = None  # Names the source wherever the command is run from, if `name` does not.
+
+
+def batch_rows(width: int) -> int:
+    return max(1, BATCH_CELLS // max(width, 8))
+
+
+def probe_slices(rows: int, width: int, cells: int = PROBE_CELLS) -> list[tuple[int, int]]:
+    """Offsets and lengths that spread a probe over a table, its first and last rows included."""
+    length = max(8, cells // max(width, 8) // PROBE_PLACES)
+    if rows <= length * PROBE_PLACES:
+        return [(0, rows)]
+    return [((rows - length) * place // (PROBE_PLACES - 1), length) for place in range(PROBE_PLACES)]
+
+
+def ready(frame: pl.DataFrame) -> Part:
+    return lambda: frame
+
+
+def slices(frame: pl.DataFrame) -> Iterator[Part]:
+    return map(ready, frame.iter_slices(batch_rows(frame.width)))
+
+
+def by_name(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    """Select columns. Polars' own select takes "*" and "^a$" for patterns, and a user's column may be so named."""
+    return frame if frame.columns == list(names) else pl.DataFrame([frame.get_column(name) for name in names])

@@ -1,0 +1,194 @@
+"""A typed table that can be read whole or in batches."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+
+import polars as pl
+
+from typica.errors import unknown_name
+from typica.tables.clean import as_text, clean
+from typica.tables.cleaning import UNPARSED, Cleaning
+from typica.tables.infer import Findings, Missing, examine
+from typica.tables.names import match_names
+from typica.tables.raw import Origin, Part, RawTable, by_name, slices
+
+# The column that marks each row's source in a central database, and wherever "source" is taken.
+SOURCE = "typica_source"
+_MOST_WORKERS = 8  # Each holds a batch.
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # Safe to print: never holds a password.
+    origin: Origin
+    format: str
+    details: tuple[str, ...]
+    notices: tuple[str, ...]
+    cleaning: dict[str, Cleaning]
+    source_column: str | None
+    size: int | None  # Estimated bytes in memory.
+    rows: int | None  # Exact for a small source, else an estimate.
+    probe: pl.DataFrame = field(repr=False)  # Typed rows: all of them if `whole`, else a spread sample.
+    whole: bool
+    # Yields the typed parts of the given columns. A part may have a wider type than the probe.
+    parts: Callable[[Sequence[str]], Iterator[Part]] = field(repr=False)
+    # The final types of those columns that cannot widen, or that have been read to the end.
+    settled: dict[str, pl.DataType] = field(repr=False)
+    may_complain: bool  # Whether rows outside the probe could have a cell that does not parse.
+
+    def collect(self) -> pl.DataFrame:
+        """Every row, typed. UNPARSED is there only if a cell did not parse."""
+        if self.whole:
+            return self.probe
+        frames = list(_run(self.parts(list(self.cleaning)))) or [self.probe.clear()]
+        schema = widest(frames)
+        order = [*self.cleaning, *([UNPARSED] if UNPARSED in schema else [])]
+        return pl.concat([conform(frame, {name: schema[name] for name in order}) for frame in frames])
+
+    def batches(self, columns: Iterable[str] | None = None, *, widen: bool = False) -> Iterator[pl.DataFrame]:
+        """The typed rows in order, a bounded number at a time, and at least one batch. All have one schema.
+
+        A 1.5 far down a column of whole numbers makes the column Float64, so the first reading of a large
+        text file makes a pass to look for one. `widen` spares that pass: the column then changes its type
+        from the batch that holds the 1.5. Once read to the end, either way, the types are known.
+        """
+        names = list(self.cleaning) if columns is None else [name for name in columns if name != UNPARSED]
+        for name in names:
+            if name not in self.cleaning:
+                raise unknown_name("column", name, self.cleaning, self.name)
+        if not widen and (open_ended := [name for name in names if name not in self.settled]):
+            deque(self.batches(open_ended, widen=True), maxlen=0)
+        probed = self.probe.schema
+        schema = {name: self.settled.get(name, probed[name]) for name in names}
+        if self.may_complain or UNPARSED in probed:
+            schema[UNPARSED] = pl.String()
+        empty = True
+        for frame in _run(self.parts(names)):
+            for name, dtype in frame.schema.items():
+                if name in schema:
+                    schema[name] = wider(schema[name], dtype)
+            if frame.height:
+                empty = False
+                yield conform(frame, schema)
+        if empty:
+            yield pl.DataFrame(schema=schema)
+        self.settled.update({name: schema[name] for name in names})
+
+
+def wider(first: pl.DataType, second: pl.DataType) -> pl.DataType:
+    """The type that holds the values of both."""
+    if first == second:
+        return first
+    if first.is_numeric() and second.is_numeric():
+        return pl.Float64()
+    times = [dtype for dtype in (first, second) if isinstance(dtype, pl.Datetime)]
+    if times and {first.base_type(), second.base_type()} <= {pl.Date, pl.Datetime}:
+        return pl.Datetime("us", "UTC" if any(time.time_zone for time in times) else None)
+    return pl.String()
+
+
+def widest(frames: Iterable[pl.DataFrame]) -> dict[str, pl.DataType]:
+    schema: dict[str, pl.DataType] = {}
+    for frame in frames:
+        for name, dtype in frame.schema.items():
+            schema[name] = wider(schema.get(name, dtype), dtype)
+    return schema
+
+
+def conform(frame: pl.DataFrame, schema: Mapping[str, pl.DataType]) -> pl.DataFrame:
+    """Give a frame these columns and types; a column that it lacks is null."""
+    present = {cells.name: cells for cells in frame.get_columns()}
+    columns = []
+    for name, dtype in schema.items():
+        cells = present[name] if name in present else pl.Series(name, dtype=dtype).clear(frame.height)
+        if cells.dtype != dtype:
+            cells = as_text(cells) if dtype == pl.String else cells.cast(dtype)
+        columns.append(cells)
+    return pl.DataFrame(columns)
+
+
+def _run(parts: Iterator[Part]) -> Iterator[pl.DataFrame]:
+    """Read the parts in order, several at a time."""
+    first = list(islice(parts, 2))
+    if len(first) < 2:
+        yield from (part() for part in first)
+        return
+    workers = min(pl.thread_pool_size(), _MOST_WORKERS)
+    with ThreadPoolExecutor(workers) as pool:
+        running: deque[Future[pl.DataFrame]] = deque()
+        for part in chain(first, parts):
+            running.append(pool.submit(part))
+            if len(running) > workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def examine_raw(
+    raw: RawTable, missing: Missing, text: Collection[str], like: Mapping[str, Cleaning] | None
+) -> Findings:
+    return examine(raw.probe, missing, like, loose=raw.loose, text=text, decimal_hint=raw.decimal_hint)
+
+
+def stand_in_notices(guessed: Mapping[str, tuple[float, ...]]) -> list[str]:
+    notices = []
+    for value in sorted({value for values in guessed.values() for value in values}):
+        names = [f'"{name}"' for name, values in guessed.items() if value in values]
+        where = (
+            ", ".join(names)
+            if len(names) <= 4
+            else f"{', '.join(names[:3])} and {len(names) - 3} more columns"
+        )
+        notices.append(
+            f'{value:.12g} was taken to mean "missing" in {where}; '
+            f"if it is a real value, pass --missing keep:{value:.12g}"
+        )
+    return notices
+
+
+def typed_table(raw: RawTable, findings: Findings) -> Table:
+    cleaning = findings.cleaning
+    probe = clean(raw.probe, cleaning)
+    renamed = match_names(raw.probe.columns, cleaning)
+    raw_names = {name: name for name in cleaning} | {new: old for old, new in renamed.items()}
+    parsed = {name for name, column in cleaning.items() if column.from_text}
+    types = probe.schema
+
+    def parts(names: Sequence[str]) -> Iterator[Part]:
+        if raw.parts is None:
+            return slices(by_name(probe, [*names, *([UNPARSED] if UNPARSED in types else [])]))
+        plain = {raw_names[name]: types[name] for name in cleaning if _is_plain(cleaning[name])}
+        wanted = {name: cleaning[name] for name in names}
+        return (partial(_cleaned, part, wanted) for part in raw.parts([raw_names[n] for n in names], plain))
+
+    whole = raw.parts is None
+    rows = probe.height if whole else raw.rows
+    can_widen = set() if whole else {name for name in parsed if types[name] in (pl.Int64, pl.Date)}
+    return Table(
+        name=raw.name,
+        origin=raw.origin,
+        format=raw.format,
+        details=raw.details,
+        notices=(*raw.notices, *findings.doubts.values(), *stand_in_notices(findings.guessed)),
+        cleaning=cleaning,
+        source_column=SOURCE if SOURCE in cleaning else None,
+        size=None if rows is None else int(probe.estimated_size() * rows / max(1, probe.height)),
+        rows=rows,
+        probe=probe,
+        whole=whole,
+        parts=parts,
+        settled={name: types[name] for name in cleaning if name not in can_widen},
+        may_complain=not whole and (raw.loose or bool(parsed)),
+    )
+
+
+def _is_plain(cleaning: Cleaning) -> bool:
+    return cleaning.kind == "number" and cleaning.decimal == "." and not (cleaning.marks or cleaning.brackets)
+
+
+def _cleaned(part: Part, cleaning: Mapping[str, Cleaning]) -> pl.DataFrame:
+    return clean(part(), cleaning)

@@ -1,0 +1,153 @@
+"""From a file as it is stored to plain UTF-8 that can be read from any offset."""
+
+import codecs
+import io
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from typica.errors import TypicaError
+from typica.tables.limits import check_unpacked
+
+_CHUNK = 4 << 20
+_HELD_IN_MEMORY = 32 << 20
+_ENCODING_SAMPLE = 64 << 10
+# What spreadsheets and databases save in. With rarer encodings as candidates, short files are misjudged.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874", "koi8-r"),
+    *(f"cp{page}" for page in range(1250, 1258)),
+)
+_PACKINGS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"PK\x03\x04": "zip"}
+
+
+@dataclass(frozen=True)
+class Stored:
+    """Bytes in memory or in a file."""
+
+    content: bytes | Path
+    size: int
+
+    def read(self, offset: int, length: int) -> bytes:
+        if isinstance(self.content, bytes):
+            return self.content[offset : offset + length]
+        with self.content.open("rb") as file:
+            file.seek(offset)
+            return file.read(max(0, min(length, self.size - offset)))
+
+    def open(self) -> IO[bytes]:
+        return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
+
+    def chunks(self) -> Iterator[bytes]:
+        return (self.read(offset, _CHUNK) for offset in range(0, self.size, _CHUNK))
+
+
+def store(chunks: Iterable[bytes]) -> Stored:
+    """Keep a stream so that it can be read again: in memory, or in a private file that goes with the result."""
+    chunks = iter(chunks)
+    held = bytearray()
+    for chunk in chunks:
+        held += chunk
+        if len(held) > _HELD_IN_MEMORY:
+            break
+    else:
+        return Stored(bytes(held), len(held))
+    path = Path(tempfile.mkdtemp(prefix="typica-")) / "unpacked"
+    try:
+        with path.open("wb") as file:
+            file.write(held)
+            file.writelines(chunks)
+    except BaseException:
+        shutil.rmtree(path.parent)
+        raise
+    stored = Stored(path, path.stat().st_size)
+    weakref.finalize(stored, shutil.rmtree, path.parent, ignore_errors=True)
+    return stored
+
+
+def store_stream(stream: IO[bytes]) -> Stored:
+    return store(iter(lambda: stream.read(_CHUNK), b""))
+
+
+def packing_of(stored: Stored) -> str | None:
+    start = stored.read(0, 10)
+    if start.startswith(b"BZh") and start[4:] == b"1AY&SY":
+        return "bzip2"
+    return next((packing for magic, packing in _PACKINGS.items() if start.startswith(magic)), None)
+
+
+def unpack(stored: Stored, packing: str, name: str) -> Stored:
+    import lzma
+    import zipfile
+    import zlib
+
+    def chunks(stream: IO[bytes]) -> Iterator[bytes]:
+        total = 0
+        while chunk := stream.read(_CHUNK):
+            total += len(chunk)
+            check_unpacked(total, stored.size, name)
+            yield chunk
+
+    try:
+        with ExitStack() as stack:
+            stream = _unpacking(stack.enter_context(stored.open()), packing, name)
+            return store(chunks(stack.enter_context(stream)))
+    except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        raise TypicaError(f"cannot unpack {name}: {error}; check that the file is whole") from error
+
+
+def _unpacking(file: IO[bytes], packing: str, name: str) -> Any:
+    if packing == "zstd":
+        import pyarrow
+
+        return pyarrow.CompressedInputStream(file, "zstd")
+    if packing != "zip":
+        return import_module({"gzip": "gzip", "bzip2": "bz2", "xz": "lzma"}[packing]).open(file)
+    import zipfile
+
+    archive = zipfile.ZipFile(file)
+    members = [
+        member
+        for member in archive.namelist()
+        if not member.endswith("/")
+        and not PurePosixPath(member).name.lower().startswith((".", "readme", "licen"))
+    ]
+    if len(members) != 1:
+        listed = ", ".join(members[:5]) + (", ..." if len(members) > 5 else "")
+        raise TypicaError(f"{name} holds {len(members)} files ({listed}); unpack it and name those to read")
+    return archive.open(members[0])
+
+
+def encoding_of(chunks: Iterable[bytes], name: str) -> str:
+    """Ask chardet about the first stretch that is not plain ASCII."""
+    for chunk in chunks:
+        if not chunk.isascii() or b"\0" in chunk[:4]:
+            break
+    else:
+        return "utf-8"
+    import chardet
+
+    first = re.search(rb"[\x00\x80-\xff]", chunk)
+    sample = chunk[chunk.rfind(b"\n", 0, first.start() if first else 0) + 1 :][:_ENCODING_SAMPLE]
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    if found is None:
+        raise TypicaError(
+            f"{name} is not a table that Typica reads; save it as CSV, xlsx, Parquet or JSON Lines"
+        )
+    return "utf-8" if found in ("ascii", "utf-8-sig") else found
+
+
+def to_utf8(stored: Stored, encoding: str, name: str) -> Stored:
+    try:
+        return store(text.encode() for text in codecs.iterdecode(stored.chunks(), encoding))
+    except UnicodeError as error:
+        raise TypicaError(
+            f"{name} begins as {encoding} text but does not stay so; save it as UTF-8"
+        ) from error
