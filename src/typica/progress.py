@@ -1,8 +1,13 @@
 """Progress and notices, sent through the "typica" logger. The command line draws them on standard error."""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 logger = logging.getLogger("typica")
+
+_collected: ContextVar[list[str] | None] = ContextVar("notices", default=None)
 
 
 def stage(text: str, done: int | None = None, total: int | None = None) -> None:
@@ -10,6 +15,20 @@ def stage(text: str, done: int | None = None, total: int | None = None) -> None:
     logger.info(text, extra={"done": done, "total": total})
 
 
-def notice(text: str) -> None:
-    """Tell the user something that they should read."""
+def notice(text: str, about_data: bool = True) -> None:
+    """Tell the user something that they should read. A result keeps the notices about its data."""
+    if about_data and (notices := _collected.get()) is not None:
+        if text in notices:
+            return
+        notices.append(text)
     logger.warning(text)
+
+
+@contextmanager
+def collecting_notices() -> Iterator[list[str]]:
+    notices: list[str] = []
+    token = _collected.set(notices)
+    try:
+        yield notices
+    finally:
+        _collected.reset(token)

@@ -1,0 +1,89 @@
+"""A fitted model, as users hold it."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from typica.engines.engine import Engine
+from typica.model.evidence import Evidence, Verdict
+from typica.model.learnt import Learnt, Pattern, renamed
+from typica.model.query import model_sql
+from typica.options import make_options
+from typica.outputs.summary import model_text
+from typica.pipeline.apply import apply
+from typica.prepare.roles import Column
+from typica.tables.marks import unmarked
+from typica.threads import use_threads
+
+
+class Findings:
+    """What a result and a model both tell."""
+
+    learnt: Learnt
+
+    @property
+    def patterns(self) -> list[Pattern]:
+        return list(self.learnt.patterns)
+
+    @property
+    def columns(self) -> dict[str, Column]:
+        """Each column's role, whether it was used, and why."""
+        return dict(self.learnt.columns)
+
+    @property
+    def k(self) -> int:
+        """The number of clusters."""
+        return self.learnt.labelling.clusters.k
+
+    @property
+    def method(self) -> str:
+        return self.learnt.evidence.method
+
+    @property
+    def verdict(self) -> Verdict:
+        """ "natural": separate groups exist. "stable": no gaps, but the same cut recurs. Or "unstable"."""
+        return self.learnt.evidence.verdict
+
+    @property
+    def evidence(self) -> Evidence:
+        """The reasons for the method, k and the verdict, and the figures of the runners-up."""
+        return self.learnt.evidence
+
+    @property
+    def agreement(self) -> float:
+        """The share of rows whose pattern stands for their own cluster."""
+        return self.learnt.agreement
+
+    def __repr__(self) -> str:
+        return model_text(self.learnt)
+
+
+class Model(Findings):
+    def __init__(self, learnt: Learnt, path: Path | None = None) -> None:
+        self.learnt = learnt
+        self.path = path  # The file that it was loaded from.
+
+    def apply(self, source: Any, **options: Any) -> pl.DataFrame:
+        """Every row of a table, with cluster, pattern, pattern_name, outlier and review added."""
+        return unmarked(pl.concat(self.labelled(source, **options).blocks()))
+
+    def labelled(self, source: Any, **options: Any) -> Engine:
+        """Like `apply`, but in blocks, for a table that is to be written and not held."""
+        checked = make_options(options, "run", "source")
+        with use_threads(checked.threads):
+            return apply(self.learnt, source, checked)
+
+    def sql(self, table: str | None = None, dialect: str | None = None) -> str:
+        """One SELECT of the table's columns plus pattern. The defaults are those of the model's source."""
+        return model_sql(self.learnt, table, dialect)
+
+    def rename(self, names: dict[int, str]) -> "Model":
+        """Give patterns your own names, by id. A model that was loaded is renamed in its folder too."""
+        from typica.outputs.folder import rewrite_names
+
+        learnt = renamed(self.learnt, names)
+        if self.path is not None:
+            rewrite_names(learnt, self.path)
+        self.learnt = learnt
+        return self

@@ -1,0 +1,64 @@
+"""Command-line flags, made from the options that `typica.options` declares."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from typica.options import DECLARED, flag
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+sources = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+model = click.argument("model")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+overwrite = click.option("--overwrite", is_flag=True, help="Replace files that Typica did not write.")
+
+
+class _Flag(click.Option):
+    section = "Options"
+
+
+class Sectioned(click.Command):
+    """A command whose help lists its many options in their groups."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                sections.setdefault(getattr(parameter, "section", "Options"), []).append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
+def options(*groups: str) -> Callable[[Command], Command]:
+    """Add a flag for each option in these groups, or in all, and --config."""
+
+    def add(command: Command) -> Command:
+        for name, option in reversed(DECLARED.items()):
+            group, reader = option.metadata["group"], option.metadata["reader"]
+            if groups and group not in groups:
+                continue
+            default = f" Default: {option.default}." if option.default not in (None, (), "auto") else ""
+            click.option(
+                flag(name),
+                name,
+                cls=type("Flag", (_Flag,), {"section": f"{group.capitalize()} options"}),
+                metavar=reader.form,
+                multiple=reader.repeatable,
+                callback=_limit_threads if name == "threads" else lambda _, __, value: value or None,
+                help=option.metadata["help"] + default,
+            )(command)
+        return click.option("--config", metavar="FILE", help="TOML file of options. Flags override it.")(
+            command
+        )
+
+    return add
+
+
+def _limit_threads(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value and value.isdecimal() and int(value) > 0:
+        os.environ["POLARS_MAX_THREADS"] = value  # Read once, when Polars is imported.
+    return value

@@ -1,0 +1,93 @@
+"""Commands that make a model, or use one."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import typica
+from typica.cli import console, flags
+from typica.errors import TypicaError
+from typica.sql.dialects import DIALECTS
+
+
+@click.command(cls=flags.Sectioned)
+@flags.sources
+@click.option("-o", "--output", metavar="DIR", type=Path, help="Folder for the model, SQL, report and rows.")
+@flags.overwrite
+@flags.as_json
+@flags.options()
+def find(
+    sources: tuple[str, ...], output: Path | None, overwrite: bool, as_json: bool, **options: Any
+) -> None:
+    """Find the patterns of a table."""
+    with console.showing_progress():
+        from typica.outputs.folder import require_writable
+        from typica.outputs.summary import model_data, model_text
+
+        if output:
+            require_writable(output)
+        result = typica.find(sources, **options)
+        written = result.save(output, overwrite=overwrite) if output else []
+    if as_json:
+        console.show_json(model_data(result.learnt) | {"notices": result.notices, "files": written})
+    else:
+        console.show(model_text(result.learnt, console.width()))
+    names = ", ".join(path.name for path in written)
+    console.warn(
+        f"Wrote {names} to {output}." if output else "Add -o DIR to save the rules, report and rows."
+    )
+
+
+@click.command(cls=flags.Sectioned)
+@flags.model
+@flags.sources
+@click.option(
+    "-o", "--output", metavar="FILE", type=Path, required=True, help="A .csv, .xlsx, .parquet or .jsonl."
+)
+@flags.overwrite
+@flags.as_json
+@flags.options("run", "source")
+def apply(
+    model: str, sources: tuple[str, ...], output: Path, overwrite: bool, as_json: bool, **options: Any
+) -> None:
+    """Label the rows of a table with a model."""
+    with console.showing_progress():
+        from typica.outputs.rows import require_replaceable, write_labelled
+        from typica.outputs.summary import tally_data, tally_text
+        from typica.tables.source import input_files
+
+        loaded = typica.load(model)
+        require_replaceable(output, input_files(sources), overwrite)
+        totals = write_labelled(loaded.labelled(sources, **options), output)
+    if as_json:
+        console.show_json(tally_data(loaded.learnt, totals))
+    else:
+        console.show(tally_text(loaded.learnt, totals))
+    console.warn(f"Wrote {output}.")
+
+
+@click.command()
+@flags.model
+@click.option("--table", metavar="NAME", help="Your table. Default: the name of the model's source.")
+@click.option("--dialect", metavar="NAME", help=f"One of {', '.join(DIALECTS)}.")
+def sql(model: str, table: str | None, dialect: str | None) -> None:
+    """Print the SELECT that labels a table by the rules."""
+    # Always UTF-8: an escape in place of a letter would change the query.
+    click.echo((typica.load(model).sql(table, dialect) + ";").encode())
+
+
+@click.command()
+@flags.model
+@click.argument("names", metavar="ID=NAME...", nargs=-1, required=True)
+def rename(model: str, names: tuple[str, ...]) -> None:
+    """Give patterns your own names, such as 1="Big spenders"."""
+    pairs = [name.partition("=") for name in names]
+    for number, sign, _ in pairs:
+        if not sign or not number.strip().isdecimal():
+            raise TypicaError(f'"{number}" is not a pattern\'s number; write each as 1="Big spenders"')
+    with console.showing_progress():
+        from typica.outputs.summary import pattern_lines
+
+        renamed = typica.load(model).rename({int(number): name for number, _, name in pairs})
+    console.show("\n".join(pattern_lines(renamed.learnt, console.width())))

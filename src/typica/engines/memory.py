@@ -1,0 +1,53 @@
+"""The engine for a table that fits in memory."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from typica.engines.engine import Sample, Total, block_rows
+from typica.engines.sampling import sample_positions
+from typica.tables.marks import MARKS, REPEAT, ROW
+from typica.threads import parallel_map
+
+
+@dataclass(frozen=True)
+class MemoryEngine:
+    rows: pl.DataFrame
+
+    @classmethod
+    def of(cls, rows: pl.DataFrame) -> "MemoryEngine":
+        return cls(rows.with_row_index(ROW))
+
+    @property
+    def columns(self) -> list[str]:
+        return [name for name in self.rows.columns if name not in MARKS]
+
+    def sample(self, size: int, seed: int, systematic: bool = False) -> Sample:
+        total = len(self.rows)
+        rows = self.rows if total <= size else self.rows[sample_positions(total, size, seed, systematic)]
+        return Sample(rows.rechunk(), total)
+
+    def reduce(
+        self,
+        measure: Callable[[pl.DataFrame], Total],
+        add: Callable[[Total, Total], Total],
+        columns: Sequence[str] | None = None,
+    ) -> Total:
+        return functools.reduce(add, parallel_map(measure, list(self.blocks())))
+
+    def map(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "MemoryEngine":
+        return MemoryEngine(pl.concat(parallel_map(change, list(self.blocks())), rechunk=False))
+
+    def mark_repeats(self, key: str | None) -> "MemoryEngine":
+        if key and self.rows[key].n_unique() == len(self.rows):
+            return self
+        repeat = ~self.rows.drop(ROW).to_struct().is_first_distinct()
+        if key:
+            repeat &= self.rows[key].is_not_null()
+        return MemoryEngine(self.rows.with_columns(repeat.alias(REPEAT)))
+
+    def blocks(self) -> Iterator[pl.DataFrame]:
+        size = block_rows(self.rows.width)
+        return (self.rows.slice(start, size) for start in range(0, max(len(self.rows), 1), size))

@@ -1,0 +1,105 @@
+"""The result folder: the model, its SQL, the labelled rows and the rows for review."""
+
+from pathlib import Path
+
+from typica.errors import TypicaError
+from typica.model.file import MODEL_FILE, model_text
+from typica.model.learnt import Learnt
+from typica.model.query import model_sql
+from typica.outputs.manifest import is_ours, read_manifest, require_ours, write_manifest
+from typica.outputs.rows import require_not_input, write_labelled
+from typica.pipeline.find import Found
+from typica.pipeline.labels import cells_of, labels_of, with_names
+from typica.pipeline.reopen import reopen_rows
+from typica.prepare.decisions import read_decisions, review_table
+from typica.tables.atomic import whole_files
+from typica.tables.marks import DECISION
+from typica.tables.write import write_table
+
+SQL_FILE, REVIEW_FILE = "patterns.sql", "review.csv"
+ROWS_FILES = ("rows.csv", "rows.xlsx", "rows.parquet")
+SHEET_ROWS = 1_048_575  # Below its header.
+
+
+def require_writable(folder: Path) -> None:
+    """Fail now, and not after the work, if nothing can be written there."""
+
+    class Done(Exception):
+        pass
+
+    try:
+        with whole_files(folder):
+            raise Done  # Leaves no trace, not even a new folder.
+    except Done:
+        return
+
+
+def save_folder(found: Found, folder: Path, overwrite: bool) -> list[Path]:
+    folder, learnt = folder.expanduser(), found.learnt
+    names = [MODEL_FILE, SQL_FILE, _rows_name(learnt), *([REVIEW_FILE] if len(found.review_rows) else [])]
+    manifest = read_manifest(folder)
+    stale = [
+        name for name in (*ROWS_FILES, REVIEW_FILE) if name not in names and is_ours(folder, name, manifest)
+    ]
+    for name in names + stale:
+        require_not_input(folder / name, found.inputs)
+    if not overwrite:
+        require_ours(folder, [name for name in names if not _carried_over(found, folder / name)], manifest)
+    with whole_files(folder, stale) as staging:
+        _write_model(learnt, staging, MODEL_FILE)
+        write_labelled(found.labelled, staging / _rows_name(learnt))
+        if REVIEW_FILE in names:
+            reasons = labels_of(found.review_rows)["review"]
+            write_table(review_table(cells_of(found.review_rows), reasons), staging / REVIEW_FILE)
+        write_manifest(staging, {name: mark for name, mark in manifest.items() if name not in stale})
+    return [folder / name for name in names]
+
+
+def rewrite_names(learnt: Learnt, path: Path) -> None:
+    """Put new names into a saved model, and into each file beside it that is still as Typica wrote it."""
+    folder = path.parent
+    manifest = read_manifest(folder) if path.name == MODEL_FILE else {}
+    with whole_files(folder) as staging:
+        _write_model(learnt, staging, path.name, with_sql=is_ours(folder, SQL_FILE, manifest))
+        for name in ROWS_FILES:
+            if is_ours(folder, name, manifest):
+                rows = reopen_rows(learnt, folder / name)
+                write_labelled(rows.map(lambda block: with_names(block, learnt.names)), staging / name)
+        if manifest:
+            write_manifest(staging, manifest)
+
+
+def rows_file(folder: Path | None, purpose: str) -> Path:
+    """The labelled rows of a result folder, for a job that needs them."""
+    manifest = read_manifest(folder) if folder else {}
+    for name in sorted(ROWS_FILES, key=lambda name: name not in manifest):
+        if folder and (folder / name).exists():
+            return folder / name
+    raise TypicaError(
+        f"{purpose} needs the labelled rows, and there are none beside this model; name its folder"
+    )
+
+
+def _write_model(learnt: Learnt, staging: Path, name: str, with_sql: bool = True) -> None:
+    (staging / name).write_bytes(model_text(learnt).encode())
+    if with_sql:
+        (staging / SQL_FILE).write_bytes(f"{model_sql(learnt)};\n".encode())
+
+
+def _rows_name(learnt: Learnt) -> str:
+    source = learnt.source
+    if source.origin == "file" and source.format == "csv":
+        return "rows.csv"
+    is_sheet = (
+        source.origin == "file" and source.format in ("xlsx", "xls") and learnt.counts.rows <= SHEET_ROWS
+    )
+    return "rows.xlsx" if is_sheet else "rows.parquet"
+
+
+def _carried_over(found: Found, path: Path) -> bool:
+    """Whether this is the review file that was passed back, and its successor holds all its decisions."""
+    passed = found.learnt.options.get("review")
+    if path.name != REVIEW_FILE or not passed or not path.exists() or not Path(passed).exists():
+        return False
+    kept = found.review_rows[DECISION].count() if DECISION in found.review_rows else 0
+    return path.samefile(passed) and kept == len(read_decisions(passed, list(found.learnt.columns), []))

@@ -1,0 +1,180 @@
+"""Results as text for a terminal, and as plain data for --json."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from rich.cells import cell_len
+
+from typica.model.learnt import Learnt
+from typica.pipeline.labels import Tally
+from typica.prepare.roles import Column
+from typica.rules.text import printable
+
+if TYPE_CHECKING:
+    from typica.pipeline.inspection import Inspection
+
+LISTED = 8  # Names or rows shown before "and so many more".
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[str]:
+    """Rows of cells in columns. Users' text cannot steer the terminal."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+
+    def pad(cell: str, at: int) -> str:
+        room = " " * (widths[at] - cell_len(cell))
+        return room + cell if at in right else cell + room
+
+    return ["  " + "  ".join(pad(cell, at) for at, cell in enumerate(row)).rstrip() for row in cells]
+
+
+def percent(share: float) -> str:
+    """Rounded, but never to all or nothing."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def headline(learnt: Learnt) -> str:
+    used = sum(column.used for column in learnt.columns.values())
+    return (
+        f"{counted(learnt.counts.rows, 'row')}, {counted(used, 'column')} used, "
+        f"{counted(len(learnt.patterns), 'pattern')} ({learnt.evidence.verdict}). "
+        f"The rules agree with the clusters on {percent(learnt.agreement)} of rows."
+    )
+
+
+def model_text(learnt: Learnt, width: int | None = None) -> str:
+    """The patterns, then each automatic choice. Rules get lines of their own where `width` is too narrow."""
+    evidence = learnt.evidence
+    lines = [
+        headline(learnt),
+        "",
+        *pattern_lines(learnt, width),
+        "",
+        f"Verdict: {evidence.verdict_reason}",
+        f"Method: {evidence.method}. {evidence.method_reason}",
+        f"k = {learnt.labelling.clusters.k}. {evidence.k_reason}",
+        *_left_out_lines(learnt.columns),
+        *_review_lines(learnt.counts.for_review),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def pattern_lines(learnt: Learnt, width: int | None) -> list[str]:
+    described = list(dict.fromkeys(each.column for pattern in learnt.patterns for each in pattern.outcomes))
+    rows = [["#", "pattern", "rule", "share", *described]]
+    for pattern in learnt.patterns:
+        outcomes = {each.column: each.text for each in pattern.outcomes}
+        figures = [percent(pattern.share), *(outcomes.get(name, "") for name in described)]
+        rows.append([str(pattern.id), pattern.name, pattern.rule, *figures])
+    lines = aligned(rows, right=[0, *range(3, len(rows[0]))])
+    if width is None or max(map(cell_len, lines)) <= width:
+        return lines
+    header, *named = aligned([row[:2] + row[3:] for row in rows], right=[0, *range(2, len(rows[0]))])
+    indent = " " * (6 + max(len(row[0]) for row in rows))
+    return [
+        header,
+        *(line for name, row in zip(named, rows[1:], strict=True) for line in (name, indent + row[2])),
+    ]
+
+
+def _left_out_lines(columns: dict[str, Column]) -> list[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, column in columns.items():
+        if not column.used:
+            by_reason.setdefault(column.reason, []).append(name)
+    lines = [f"  {_listed(names)}: {reason}" for reason, names in by_reason.items()]
+    if len(lines) > 2 * LISTED:
+        lines[2 * LISTED :] = ["  and more; `typica inspect` lists every column"]
+    return ["Left out (--weight COLUMN=1 brings one in):", *lines] if lines else []
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")
+
+
+def _review_lines(for_review: dict[str, int]) -> list[str]:
+    parts = [
+        counted(rows, kind) if kind in ("repeat", "outlier") else f"{rows:,} {kind}"
+        for kind, rows in for_review.items()
+    ]
+    return [f"Rows for review: {', '.join(parts)}."] if parts else []
+
+
+def model_data(learnt: Learnt) -> dict[str, Any]:
+    return {
+        "rows": learnt.counts.rows,
+        "k": learnt.labelling.clusters.k,
+        "method": learnt.evidence.method,
+        "verdict": learnt.evidence.verdict,
+        "agreement": learnt.agreement,
+        "patterns": [asdict(pattern) for pattern in learnt.patterns],
+        "columns": {name: asdict(column) for name, column in learnt.columns.items()},
+        "outliers": learnt.counts.outliers,
+        "for_review": learnt.counts.for_review,
+        "blanks": learnt.counts.blanks,
+        "evidence": {name: value for name, value in vars(learnt.evidence).items() if name != "peaks"},
+    }
+
+
+def tally_data(learnt: Learnt, totals: Tally) -> dict[str, Any]:
+    counts = totals.pattern_counts
+    patterns = [
+        {
+            "id": each.id,
+            "name": each.name,
+            "count": counts[each.id],
+            "share": counts[each.id] / max(counts.total(), 1),
+        }
+        for each in learnt.patterns
+    ]
+    return {
+        "rows": counts.total(),
+        "patterns": patterns,
+        "outliers": totals.outliers,
+        "for_review": totals.for_review,
+    }
+
+
+def tally_text(learnt: Learnt, totals: Tally) -> str:
+    data = tally_data(learnt, totals)
+    rows = [["#", "pattern", "rows", "share", "in the fit"]]
+    for now, then in zip(data["patterns"], learnt.patterns, strict=True):
+        rows.append(
+            [str(then.id), then.name, f"{now['count']:,}", percent(now["share"]), percent(then.share)]
+        )
+    lines = [f"{counted(data['rows'], 'row')} labelled.", "", *aligned(rows, right=[0, 2, 3, 4])]
+    return "\n".join([*lines, *(["", *review] if (review := _review_lines(totals.for_review)) else [])])
+
+
+def inspection_text(found: "Inspection") -> str:
+    rows = [["column", "type", "blanks", "role", "usable", "reason"]]
+    for name, column in found.columns.items():
+        reason = column.reason + (f" ({column.doubt})" if column.doubt else "")
+        blanks = f"{found.blanks[name]:,}" if name in found.blanks else ""
+        rows.append([name, found.types[name], blanks, column.role, "yes" if column.used else "no", reason])
+    listed = [[f"row {row:,}", text] for row, text in found.review.head(LISTED).iter_rows()]
+    lines = [
+        f"{found.source}: {counted(found.rows, 'row')}, {counted(len(found.columns), 'column')}",
+        f"Read as {', '.join([found.format, *found.details])}.",
+        "",
+        *aligned(rows, right=[2]),
+        "",
+        f"Key: {found.key}." if found.key else "No key, so equal rows count as real rows.",
+        *(_review_lines(found.for_review) or ["No row needs review."]),
+        *aligned(listed),
+    ]
+    return "\n".join(map(printable, lines))
+
+
+def inspection_data(found: "Inspection") -> dict[str, Any]:
+    columns = {
+        name: {"type": found.types[name], "blanks": found.blanks.get(name, 0), **asdict(column)}
+        for name, column in found.columns.items()
+    }
+    rest = {name: value for name, value in vars(found).items() if name not in ("types", "blanks")}
+    return rest | {"columns": columns, "review": found.review.to_dicts()}

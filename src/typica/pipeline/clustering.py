@@ -1,0 +1,118 @@
+"""From the screened sample to clusters that hold for the whole table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typica import progress
+from typica.cluster.kmeans import fit_kmeans, lloyd
+from typica.cluster.peaks import Peaks, exemplars
+from typica.engines.sampling import sample_positions
+from typica.model.clusters import Clusters, MixedMetric, stored
+from typica.model.evidence import Evidence, PeaksFigures
+from typica.options import Options
+from typica.pipeline.grouping import Grouping, cluster_sums, group
+from typica.pipeline.methods import fit_peaks_as_asked, kmeans_settings
+from typica.pipeline.screening import Screened
+from typica.pipeline.space import Space, candidate_spaces, ranked_out, without
+from typica.prepare.columns import used_columns
+from typica.prepare.encoding import Points
+from typica.prepare.outliers import LEAST_VALUES, far_limits
+from typica.rules.influence import influence
+
+SEARCH_ROWS = 10_000  # Method and k are chosen on this many rows, where a group of 0.25% still has 25.
+SEARCH_CELLS = 2_000_000
+EXEMPLARS = 5000  # Enough to trace a curved border, and few enough to store.
+PLOTTED_ROWS = 1500
+
+
+@dataclass(frozen=True)
+class Clustering:
+    space: Space
+    clusters: Clusters
+    evidence: Evidence
+    points: Points  # The fit rows, encoded.
+
+
+def cluster_sample(screened: Screened, options: Options, rng: np.random.Generator) -> Clustering:
+    progress.stage("Looking for clusters")
+    fit_rows, total = screened.fit_rows, screened.sample.total
+    size = min(SEARCH_ROWS, max(SEARCH_CELLS // len(screened.encoding.owners), 2000))
+    rows = fit_rows[sample_positions(len(fit_rows), max(size, 20 * max(options.k, default=0)), options.seed)]
+    spaces = candidate_spaces(rows, screened.encoding, screened.screen.fences, options)
+    grouping = group(rows, spaces, options, total, rng)
+    if options.reduce not in ("auto", "none"):
+        columns = grouping.space.encoding.columns
+        codes = used_columns({name: screened.columns[name] for name in columns}, "category")
+        reasons = ranked_out(influence(rows.select(columns), grouping.labels, categorical=codes), options)
+        grouping = group(rows, [without(grouping.space, reasons)], options, total, rng)
+    points = grouping.points if len(rows) == len(fit_rows) else grouping.space.encoding.encode(fit_rows)
+    if grouping.method.name == "kmeans":
+        clusters = _settle_centres(grouping, points, options, total, rng)
+        return Clustering(grouping.space, clusters, grouping.evidence, points)
+    return _keep_exemplars(grouping, points, options)
+
+
+def _settle_centres(
+    grouping: Grouping, points: Points, options: Options, table_rows: int, rng: np.random.Generator
+) -> Clusters:
+    """k-means on every fit row, from the search's clusters, and again without the rows far from theirs."""
+    sizes = np.bincount(grouping.labels)
+    centres = (cluster_sums(grouping.points, grouping.labels, len(sizes)) / sizes[:, None]).astype(np.float32)
+    settings = kmeans_settings(options, len(points) / table_rows) | {"init": centres}
+
+    def settle(points: Points) -> Clusters:
+        is_plain = "min_cluster_size" not in settings
+        fitted = lloyd(points, centres) if is_plain else fit_kmeans(points, len(centres), rng, **settings)
+        ids = tuple(range(1, len(fitted.centres) + 1))
+        return Clusters(grouping.space.encoding, stored(fitted.centres), ids, are_centres=True)
+
+    clusters = settle(points)
+    if options.outliers != "auto" or len(points) < LEAST_VALUES:
+        return clusters
+    positions, distances = clusters.locate(points)
+    clusters = replace(clusters, reach=_reach(positions, distances.astype(np.float64), clusters.k))
+    far = clusters.too_far(positions, distances)
+    return replace(settle(points[~far]), reach=clusters.reach) if far.any() else clusters
+
+
+def _reach(positions: NDArray[np.integer], distances: NDArray[np.float64], k: int) -> tuple[float, ...]:
+    """A row must be far both for its cluster and for the table, lest a tight cluster cast out its edge."""
+    overall = max(far_limits(np.sort(distances))[1], 1.0)
+    own = [np.sort(distances[positions == cluster]) for cluster in range(k)]
+    return tuple(max(overall, far_limits(each)[1] if len(each) >= LEAST_VALUES else 0) for each in own)
+
+
+def _keep_exemplars(grouping: Grouping, points: Points, options: Options) -> Clustering:
+    encoding, evidence, peaks = grouping.space.encoding, grouping.evidence, grouping.method.peaks
+    chosen, metric = np.sort(np.unique(grouping.points, axis=0, return_index=True)[1]), None
+    if peaks:
+        if grouping.labels is not peaks.labels:
+            peaks = fit_peaks_as_asked(grouping.points, encoding, options, int(grouping.labels.max()) + 1)
+        evidence = replace(evidence, peaks=_figures(peaks))
+        if peaks.distance:
+            metric = MixedMetric(peaks.distance.euclidean, tuple(peaks.distance.spans.tolist()))
+        else:
+            chosen = exemplars(grouping.points, peaks, EXEMPLARS)
+    ids = tuple((grouping.labels[chosen] + 1).tolist())
+    clusters = Clusters(encoding, stored(grouping.points[chosen]), ids, are_centres=False, metric=metric)
+    return Clustering(grouping.space, clusters, evidence, points)
+
+
+def _figures(peaks: Peaks) -> PeaksFigures:
+    highest = np.argsort(-peaks.gamma, kind="stable")[: PLOTTED_ROWS // 10]
+    spread = np.arange(0, len(peaks.gamma), -(-len(peaks.gamma) // PLOTTED_ROWS))
+    rows = np.unique(np.concatenate([peaks.centres, highest, spread]))
+    rho, delta, gamma = (tuple(each[rows].tolist()) for each in (peaks.rho, peaks.delta, peaks.gamma))
+    return PeaksFigures(
+        rho,
+        delta,
+        gamma,
+        tuple(rows.searchsorted(peaks.centres).tolist()),
+        peaks.gamma_threshold,
+        peaks.gamma_mean,
+        peaks.gamma_deviation,
+        peaks.cutoff,
+        tuple((trial.cutoff, trial.fitness) for trial in peaks.trace),
+    )

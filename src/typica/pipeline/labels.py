@@ -1,0 +1,137 @@
+"""Labelling a block of rows, and adding up the labels. `find` and `apply` share both."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typica.model.clusters import Clusters
+from typica.model.learnt import Labelling
+from typica.prepare import review
+from typica.prepare.encoding import Points
+from typica.rules.tree import route
+from typica.tables.marks import DECISION, LABELS, MARKS, label_names
+
+REVIEW_ROWS = 100_000  # More than anybody reads. The labelled rows carry every reason.
+
+
+def label(block: pl.DataFrame, labelling: Labelling, names: Mapping[int, str]) -> pl.DataFrame:
+    """The block with the five labels added as its last columns."""
+    clusters = labelling.clusters
+    points = clusters.encoding.encode(block)
+    positions, distances = clusters.locate(points)
+    unlike = list(_unlike(block, labelling, points, positions, distances))
+    outlier = np.zeros(len(block), bool)
+    for finding in unlike:
+        outlier[finding.rows] = True
+    outliers = pl.Series(outlier)
+    if DECISION in block:
+        outliers = (outliers | block[DECISION].eq_missing("outlier")) & block[DECISION].ne_missing("keep")
+    patterns = route(labelling.tree, block)
+    findings = [*review.faults(block, labelling.expected), *unlike, *review.decided(block)]
+    labels = {
+        "cluster": pl.Series(clusters.id_array[positions], dtype=pl.Int32),
+        "pattern": pl.Series(patterns, dtype=pl.Int32),
+        "pattern_name": pattern_names(patterns, names),
+        "outlier": outliers,
+        "review": review.review_texts(findings, len(block)),
+    }
+    return block.hstack([labels[name].alias(own) for name, own in label_names(block.columns).items()])
+
+
+def pattern_names(patterns: NDArray[np.integer], names: Mapping[int, str]) -> pl.Series:
+    ids = sorted(names)
+    return pl.Series([names[each] for each in ids], dtype=pl.String).gather(np.searchsorted(ids, patterns))
+
+
+def with_names(labelled: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
+    """Labelled rows under new names for the patterns."""
+    own = labelled.columns[LABELS.index("pattern_name") - len(LABELS)]
+    return labelled.with_columns(pattern_names(labels_of(labelled)["pattern"].to_numpy(), names).alias(own))
+
+
+def labels_of(labelled: pl.DataFrame) -> pl.DataFrame:
+    """The five labels under their plain names, whatever the table made them be called."""
+    return labelled.select(pl.nth(at - len(LABELS)).alias(name) for at, name in enumerate(LABELS))
+
+
+def cells_of(labelled: pl.DataFrame) -> pl.DataFrame:
+    """The rows and their marks, without the labels."""
+    return labelled.drop(labelled.columns[-len(LABELS) :])
+
+
+def _unlike(
+    block: pl.DataFrame,
+    labelling: Labelling,
+    points: Points,
+    positions: NDArray[np.integer],
+    distances: NDArray[np.floating],
+) -> Iterator[review.Finding]:
+    far = labelling.clusters.too_far(positions, distances)
+    for finding in review.beyond_fences(block, (each for each in labelling.fences if each.column in block)):
+        far[finding.rows] = False
+        yield finding
+    if labelling.density:
+        sparse = np.flatnonzero(labelling.density.outside(block))
+        yield review.Finding(sparse, "outlier: its neighbourhood is sparser than the mean")
+    if far.any():
+        rows = np.flatnonzero(far)
+        blamed = _farthest_columns(labelling.clusters, points[rows], positions[rows])
+        for column in np.unique(blamed):
+            yield review.far_from_cluster(
+                block, rows[blamed == column], labelling.clusters.encoding.columns[column]
+            )
+
+
+def _farthest_columns(clusters: Clusters, points: Points, positions: NDArray[np.integer]) -> NDArray[np.intp]:
+    columns: NDArray[np.intp] = clusters.encoding.owners[
+        np.abs(points - clusters.matrix[positions]).argmax(1)
+    ]
+    return columns
+
+
+@dataclass(frozen=True)
+class Tally:
+    pairs: Counter[tuple[int, int]]  # Rows of each pattern and cluster.
+    outliers: int
+    for_review: Counter[str]
+    blanks: Counter[str]
+    review_rows: pl.DataFrame  # Labelled: every decided row, and the first of the others.
+
+    @property
+    def pattern_counts(self) -> Counter[int]:
+        counts: Counter[int] = Counter()
+        for (pattern, _), rows in self.pairs.items():
+            counts[pattern] += rows
+        return counts
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(
+            self.pairs + other.pairs,
+            self.outliers + other.outliers,
+            self.for_review + other.for_review,
+            self.blanks + other.blanks,
+            _first_for_review(pl.concat([self.review_rows, other.review_rows])),
+        )
+
+
+def tally(labelled: pl.DataFrame) -> Tally:
+    labels = labels_of(labelled)
+    pairs = labels.group_by("pattern", "cluster").len()
+    blanks = cells_of(labelled).drop(MARKS, strict=False).null_count().row(0, named=True)
+    return Tally(
+        Counter({(pattern, cluster): rows for pattern, cluster, rows in pairs.iter_rows()}),
+        int(labels["outlier"].sum()),
+        review.count_reasons(labels["review"]),
+        +Counter(blanks),
+        _first_for_review(labelled.filter(labels["review"].is_not_null())),
+    )
+
+
+def _first_for_review(rows: pl.DataFrame) -> pl.DataFrame:
+    if len(rows) <= REVIEW_ROWS or DECISION not in rows:
+        return rows.head(REVIEW_ROWS)
+    return rows.filter((pl.int_range(pl.len()) < REVIEW_ROWS) | pl.col(DECISION).is_not_null())

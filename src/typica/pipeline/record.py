@@ -1,0 +1,116 @@
+"""Gathering what the stages learnt into a model, with nothing in it from columns that it does not use."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import polars as pl
+
+from typica.model.learnt import Counts, Labelling, Learnt, Pattern, Source
+from typica.options import Options, changed_options
+from typica.pipeline.clustering import Clustering
+from typica.pipeline.labels import Tally
+from typica.pipeline.patterns import codes_in, with_counts
+from typica.pipeline.screening import Screened
+from typica.pipeline.source import Opened
+from typica.prepare.columns import used_columns
+from typica.prepare.encoding import CategoryCode, NumberCode
+from typica.prepare.roles import Column
+from typica.rules.influence import influence
+from typica.sql.dialects import DEFAULT_DIALECT, find_dialect
+from typica.tables.cleaning import Cleaning
+
+
+def record(
+    given: Options,
+    opened: Opened,
+    screened: Screened,
+    clustering: Clustering,
+    labelling: Labelling,
+    patterns: tuple[Pattern, ...],
+    totals: Tally,
+) -> Learnt:
+    counts = Counts(
+        rows=screened.sample.total,
+        sampled=len(screened.sample.rows),
+        agreeing=sum(totals.pairs[pattern.id, pattern.cluster] for pattern in patterns),
+        outliers=totals.outliers,
+        for_review=dict(totals.for_review),
+        blanks={name: totals.blanks[name] for name in screened.columns if totals.blanks[name]},
+    )
+    return Learnt(
+        patterns=with_counts(patterns, totals),
+        source=_source(opened),
+        options=_options(given),
+        counts=counts,
+        evidence=clustering.evidence,
+        columns=_columns(screened.columns, clustering),
+        key=screened.key,
+        influence=_influence(screened, clustering, labelling, opened.options),
+        cleaning=_cleaning(opened, screened, labelling),
+        rollup=opened.rollup,
+        labelling=labelling,
+    )
+
+
+def _source(opened: Opened) -> Source:
+    table, name, dialect = opened.table, "my_table", DEFAULT_DIALECT
+    if table.origin == "database":
+        name, dialect = opened.options.table or name, find_dialect(table.format).name
+    elif table.origin == "file" and table.format != "mixed":
+        name = PurePath(table.name).name.partition(".")[0].replace('"', "").strip() or name
+    return Source(table.name, table.origin, table.format, tuple(table.details), name, dialect)
+
+
+def _options(given: Options) -> dict[str, object]:
+    """Those that shape the result. Where and on how many threads it ran does not."""
+    method = given.method if isinstance(given.method, str) else type(given.method).__name__
+    return changed_options(replace(given, threads=None, spark=None, previous=None, method=method))
+
+
+def _columns(columns: dict[str, Column], clustering: Clustering) -> dict[str, Column]:
+    space = clustering.space
+    left_out = {name: Column(columns[name].role, False, reason) for name, reason in space.left_out.items()}
+    treated = {
+        code.column: replace(
+            columns[code.column], reason=", ".join([columns[code.column].reason, *_treatment(code)])
+        )
+        for code in space.encoding.codes
+    }
+    return columns | left_out | treated
+
+
+def _treatment(code: NumberCode | CategoryCode) -> list[str]:
+    steps = []
+    if isinstance(code, NumberCode) and code.log_unit is not None:
+        steps.append("on a log scale as it is skewed")
+    if isinstance(code, CategoryCode) and code.pooled:
+        steps.append("with its rare values pooled")
+    if code.weight != 1:
+        steps.append(f"weight {code.weight:.2g}")
+    return steps
+
+
+def _influence(
+    screened: Screened, clustering: Clustering, labelling: Labelling, options: Options
+) -> dict[str, tuple[float, float]]:
+    rows: pl.DataFrame = screened.fit_rows.select(used_columns(screened.columns))
+    clusters = labelling.clusters
+    labels = clusters.id_array[clusters.locate(clustering.points)[0]]
+    indices = influence(
+        rows, labels, categorical=[name for name in codes_in(screened, options) if name in rows]
+    )
+    return {name: (discernibility, importance) for name, discernibility, importance in indices.iter_rows()}
+
+
+def _cleaning(opened: Opened, screened: Screened, labelling: Labelling) -> dict[str, Cleaning]:
+    cleaning = opened.table.cleaning
+    if opened.rollup:
+        valued, others = opened.rollup.columns, []
+    else:
+        valued = labelling.clusters.encoding.columns + screened.screen.columns
+        others = [screened.key, *opened.options.time]
+    return {
+        name: each if name in valued else replace(each, spellings={})
+        for name, each in cleaning.items()
+        if name in valued or name in others
+    }

@@ -1,0 +1,60 @@
+"""Columns that say the same thing: they share one weight, or all but one are dropped."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from typica.options import Options
+from typica.prepare import association
+from typica.prepare.encoding import Encoding
+
+ALIKE = 0.64  # r² from which two columns count as one measurement made twice.
+BINS = 10  # For the measures that need categories.
+
+
+def redundant_columns(sample: pl.DataFrame, encoding: Encoding, options: Options) -> dict[str, str]:
+    """The published step: of each pair past the threshold, the later column, with the reason to drop it."""
+    if options.redundant == "pearson":
+        strength = np.sqrt(association.squared_correlations(encoding.encode(sample), encoding))
+    elif options.redundant == "gini":
+        strength = association.goodman_kruskal_tau(association.joint_shares(sample, encoding, BINS))
+    elif options.redundant == "entropy":
+        strength = association.normalised_mutual_information(association.joint_shares(sample, encoding, BINS))
+    else:
+        return {}
+    names, place = encoding.columns, {name: at for at, name in enumerate(sample.columns)}
+    weighted = dict(options.weight)
+    kept: list[int] = []
+    dropped = {}
+    for at in sorted(range(len(names)), key=lambda at: (names[at] not in weighted, place[names[at]])):
+        twin = max(kept, key=strength[at].__getitem__, default=None)
+        if (
+            twin is not None
+            and strength[at, twin] > options.redundant_threshold
+            and names[at] not in weighted
+        ):
+            dropped[names[at]] = f'it repeats "{names[twin]}" ({options.redundant} {strength[at, twin]:.2f})'
+        else:
+            kept.append(at)
+    return dropped
+
+
+def weigh(sample: pl.DataFrame, encoding: Encoding, options: Options) -> Encoding:
+    """The final weights: shared among like columns, balanced between kinds, then the user's own."""
+    weights = np.array([code.weight for code in encoding.codes])
+    if options.scale == "auto":
+        is_light = weights < 1
+        if options.redundant == "auto":
+            alike = association.squared_correlations(encoding.encode(sample), encoding) >= ALIKE
+            weights /= np.maximum(alike.sum(1), 1)
+        if is_light.any() and not is_light.all():
+            weights[is_light] *= min(1, weights[~is_light].sum() / weights[is_light].sum())
+    chosen = dict(options.weight)
+    final = {
+        name: chosen.get(name, round(float(w), 6)) for name, w in zip(encoding.columns, weights, strict=True)
+    }
+    return Encoding(
+        tuple(replace(code, weight=final[code.column]) for code in encoding.numbers),
+        tuple(replace(code, weight=final[code.column]) for code in encoding.categories),
+    )

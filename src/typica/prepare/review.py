@@ -1,0 +1,114 @@
+"""Why a row needs a person's eye: it is incomplete, invalid, a repeat or an outlier."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typica.prepare.encoding import Level, level_positions
+from typica.prepare.outliers import Fence
+from typica.tables.cleaning import UNPARSED
+from typica.tables.marks import DECISION, REPEAT
+
+USUALLY_FILLED = 0.95  # In a column with more blanks than this leaves, a blank is ordinary.
+MOST_KNOWN = 2000  # Past this many values, a new one is no surprise.
+REASONS = ("incomplete", "invalid", "repeat", "outlier")
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """What a sound row looks like."""
+
+    filled: tuple[str, ...]
+    known: dict[str, tuple[Level, ...]]  # Every value of each category that the fit saw.
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Rows of a block that share a kind of fault, and the text for all or for each."""
+
+    rows: NDArray[np.intp]
+    text: str | pl.Series
+
+
+def expectations(sample: pl.DataFrame, used: list[str], levels: dict[str, pl.Series]) -> Expectations:
+    filled = tuple(name for name in used if sample[name].count() >= USUALLY_FILLED * len(sample))
+    known = {
+        name: tuple(seen.drop_nulls().sort()) for name, seen in levels.items() if len(seen) <= MOST_KNOWN
+    }
+    return Expectations(filled, known)
+
+
+def faults(block: pl.DataFrame, expected: Expectations) -> Iterator[Finding]:
+    """Invalid, incomplete and repeated rows."""
+    unparsed = block.get_column(UNPARSED, default=None)
+    if unparsed is not None and unparsed.count():
+        yield Finding(_where(unparsed.is_not_null()), "invalid: " + unparsed.drop_nulls())
+    for name, known in expected.known.items():
+        values = block.get_column(name)
+        unseen = np.flatnonzero(level_positions(values, (*known, None)) > len(known))
+        if len(unseen):
+            yield Finding(
+                unseen, f'invalid: {name} "' + _shown(values.gather(unseen)) + '" was not seen in the fit'
+            )
+    for name in expected.filled:
+        if block.get_column(name).has_nulls():
+            blank = block.get_column(name).is_null()
+            if unparsed is not None:
+                blank &= ~("; " + unparsed).str.contains(f'; {name} "', literal=True).fill_null(False)
+            yield Finding(_where(blank), f"incomplete: {name} is blank")
+    if REPEAT in block:
+        yield Finding(_where(block[REPEAT]), "repeat: equal to an earlier row")
+
+
+def beyond_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> Iterator[Finding]:
+    for fence in fences:
+        rows = np.flatnonzero(fence.outside(block))
+        if len(rows):
+            values = block.get_column(fence.column).gather(rows)
+            side = pl.Series(np.where(values.to_numpy() > fence.high, "above", "below"))
+            yield Finding(
+                rows, f"outlier: {fence.column} " + _shown(values) + " is far " + side + " the usual range"
+            )
+
+
+def far_from_cluster(block: pl.DataFrame, rows: NDArray[np.intp], column: str) -> Finding:
+    values = _shown(block.get_column(column).gather(rows)).fill_null("blank")
+    return Finding(rows, f"outlier: far from its cluster, most of all in {column} " + values)
+
+
+def decided(block: pl.DataFrame) -> Iterator[Finding]:
+    if DECISION in block:
+        yield Finding(_where(block[DECISION].is_not_null()), "decision: " + block[DECISION].drop_nulls())
+
+
+def review_texts(findings: Iterable[Finding], height: int) -> pl.Series:
+    """Each row's reasons joined, or null."""
+    parts = [
+        pl.DataFrame({"row": finding.rows, "text": finding.text}) for finding in findings if len(finding.rows)
+    ]
+    texts = pl.Series(dtype=pl.String).extend_constant(None, height)
+    if not parts:
+        return texts
+    joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
+    return texts.scatter(joined["row"], joined["text"])
+
+
+def count_reasons(texts: pl.Series) -> Counter[str]:
+    """How many rows have each kind of reason."""
+    given = texts.drop_nulls()
+    return +Counter(
+        {kind: int(given.str.contains(f"(^|; ){kind}: ").sum()) for kind in REASONS if len(given)}
+    )
+
+
+def _where(mask: pl.Series) -> NDArray[np.intp]:
+    return np.flatnonzero(mask.to_numpy())
+
+
+def _shown(values: pl.Series) -> pl.Series:
+    text = values.cast(pl.String)
+    return text.str.strip_suffix(".0") if values.dtype.is_float() else text
