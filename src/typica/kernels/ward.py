@@ -1,53 +1,58 @@
-"""Ward's hierarchical clustering by the nearest-neighbour chain, in memory linear in the rows."""
-
-from typing import Any
+"""Ward's hierarchical clustering by the nearest-neighbour chain, in memory linear in the groups."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from typica.kernels.jit import kernel
+from typica.kernels.jit import Array, kernel
+from typica.kernels.vector import LANES, false_lanes, first_lane, fma, load, splat, store
 
 
-@kernel()
-def ward_merges(columns: NDArray[Any], sizes: NDArray[Any], pairs: NDArray[Any], rises: NDArray[Any]) -> None:
-    """Fill `pairs` and `rises` with the merges of the groups in `columns` (d, n)."""
-    d, n = columns.shape
-    names = np.arange(n)
-    chain = np.empty(n + 1, np.int64)
-    cost = np.empty(n, np.float32)
+@kernel(_nrt=False)
+def ward_merges(
+    columns: Array, masses: Array, names: Array, chain: Array, pairs: Array, rises: Array
+) -> None:
+    """Fill `pairs` with the (kept, absorbed) names of each merge, and `rises` with its rise in cost.
+
+    `columns` (d, n + LANES) holds the means of n groups. It, `masses` and `names` are used up, and
+    `chain` (2 n,) is scratch. `rises` needs LANES spare slots. Merges come in no order of cost.
+    """
+    d, n = len(columns), len(names)
     depth, live = 0, n
     while live > 1:
         if depth == 0:
             chain[0], depth = 0, 1
         a = chain[depth - 1]
-        for i in range(live):
-            cost[i] = 0
-        for f in range(d):
-            x = columns[f, a]
-            for i in range(live):
-                cost[i] += (columns[f, i] - x) ** 2
-        for i in range(live):
-            cost[i] *= sizes[i] * sizes[a] / (sizes[i] + sizes[a])
-        cost[a] = np.inf
-        b = chain[depth - 2] if depth > 1 else (a + 1) % live
-        for i in range(live):
-            if cost[i] < cost[b]:
-                b = i
-        if depth == 1 or b != chain[depth - 2]:
+        previous = chain[depth - 2] if depth > 1 else -1
+        b, least = 0 if a else 1, np.inf
+        for start in range(0, live, LANES):
+            squares = splat(0.0)
+            for f in range(d):
+                offset = load(columns, (f, start)) - columns[f, a]
+                squares = fma(offset, offset, squares)
+            mass = load(masses, start)
+            costs = squares * (mass * masses[a] / (mass + masses[a]))
+            store(rises, n, costs)
+            lanes = false_lanes(costs > least)
+            while lanes:
+                lane = first_lane(lanes)
+                lanes &= lanes - 1
+                other, cost = start + lane, rises[n + lane]
+                # A tie goes to the previous link, or the chain might never close.
+                if (other < live) & (other != a) & ((cost < least) | ((cost == least) & (other == previous))):
+                    b, least = other, cost
+        if b != previous:
             chain[depth] = b
             depth += 1
             continue
-        depth -= 2
-        a, b = min(a, b), max(a, b)
-        pairs[n - live, 0], pairs[n - live, 1] = names[a], names[b]
-        rises[n - live] = max(cost[a] if cost[a] < np.inf else 0, cost[b] if cost[b] < np.inf else 0)
+        kept, absorbed = (a, b) if a < b else (b, a)
+        pairs[n - live, 0], pairs[n - live, 1], rises[n - live] = names[kept], names[absorbed], least
         live -= 1
-        share = sizes[b] / (sizes[a] + sizes[b])
+        masses[kept] += masses[absorbed]
         for f in range(d):
-            columns[f, a] += share * (columns[f, b] - columns[f, a])
-            columns[f, b] = columns[f, live]
-        sizes[a] += sizes[b]
-        sizes[b], names[b] = sizes[live], names[live]
-        for i in range(depth):
-            if chain[i] == live:
-                chain[i] = b
+            columns[f, kept] += (columns[f, absorbed] - columns[f, kept]) * (masses[absorbed] / masses[kept])
+            columns[f, absorbed] = columns[f, live]
+        masses[absorbed], names[absorbed] = masses[live], names[live]
+        depth = 0
+        while (chain[depth] != a) & (chain[depth] != b):
+            if chain[depth] == live:
+                chain[depth] = absorbed
+            depth += 1

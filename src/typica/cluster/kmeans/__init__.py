@@ -1,5 +1,7 @@
 """k-means on arrays."""
 
-from typica.cluster.kmeans.first import Partition, fit_kmeans, lloyd, nearest, sweep
+from typica.cluster.kmeans.assign import Partition, nearest
+from typica.cluster.kmeans.fit import fit_kmeans, sweep
+from typica.cluster.kmeans.iteration import lloyd
 
 __all__ = ["Partition", "fit_kmeans", "lloyd", "nearest", "sweep"]

@@ -1,0 +1,133 @@
+"""Rows to their nearest centres, and the cost of that."""
+
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from typica.errors import TypicaError
+from typica.kernels.jit import Array, kernel_input
+from typica.kernels.machine import HAS_BYTE_PRODUCTS
+from typica.kernels.nearest import label_rows, measure_rows
+from typica.threads import parallel_map
+
+NOTHING = np.empty(0)
+# Waking a thread takes as long as about a million multiplications; a block should dwarf that.
+_BLOCK_WORK = 4_000_000
+# Each block prepares the centres or keeps sums for itself, which this many rows repay.
+_BLOCK_ROWS = 2048
+_MOST_BLOCKS = 64
+# Below these, rounding to bytes and the extra close calls cost more than the faster products save.
+_BYTE_COLUMNS, _BYTE_CENTRES = 24, 48
+# Above this, a centre's sum of bytes is not exact in float32.
+_MOST_BYTE_COLUMNS = 2**16
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Clusters of rows. Each label is the row's nearest centre, and `cost` is their exact cost."""
+
+    centres: Array  # (k, d), of the rows' type
+    labels: Array  # (n,) int32
+    cost: float  # the weighted sum of squared distances
+    counts: Array  # (k,) rows, whatever their weight
+    iterations: int
+
+
+class UnusableValue(TypicaError):
+    """A value that no distance can be measured from."""
+
+    def __init__(self, column: int, problem: str, name: str | None = None) -> None:
+        super().__init__(column, problem, name)
+        self.column, self.problem, self.name = column, problem, name
+
+    def __str__(self) -> str:
+        return f"column {self.column if self.name is None else f'{self.name!r}'} {self.problem}"
+
+
+def unusable_value(points: Array, centres: Array) -> UnusableValue:
+    """Find out why a distance was not finite."""
+    with np.errstate(invalid="ignore"):
+        sizes = np.maximum(np.maximum(points.max(0), -points.min(0)), abs(centres).max(0))
+    column = int(sizes.argmax())  # NaN counts as the greatest.
+    row = int(abs(points[:, column]).argmax())
+    if np.isnan(sizes[column]):
+        return UnusableValue(column, f"holds NaN in row {row}; fill the blanks, or drop those rows")
+    if np.isinf(sizes[column]):
+        return UnusableValue(column, f"holds infinity in row {row}; replace it, or drop those rows")
+    return UnusableValue(column, f"reaches {sizes[column]:.3g}, too large to square; divide it by a constant")
+
+
+def as_points(points: Array) -> Array:
+    """Rows as the kernels take them: float32 stays, and all else becomes float64."""
+    return kernel_input(points, np.float32 if points.dtype == np.float32 else np.float64)
+
+
+def block_count(n: int, d: int, k: int) -> int:
+    """Into how many blocks to cut the rows. It depends on the shape alone, never on the threads."""
+    blocks = min(n * (d + 8) * (k + 8) // _BLOCK_WORK, n // _BLOCK_ROWS, _MOST_BLOCKS)
+    return blocks - blocks % 2 or 1
+
+
+def _blocks(n: int, count: int) -> list[slice]:
+    return [slice(n * block // count, n * (block + 1) // count) for block in range(count)]
+
+
+def byte_scoring(d: int, k: int) -> bool | None:
+    """True where 8-bit scores pay, and else None, which keeps their code from being compiled."""
+    return (k >= _BYTE_CENTRES and _BYTE_COLUMNS <= d <= _MOST_BYTE_COLUMNS and HAS_BYTE_PRODUCTS) or None
+
+
+def label(points: Array, centres: Array) -> Array:
+    """Each row's nearest centre. Both arrays are of one type, and as `as_points` leaves them."""
+    (n, d), k = points.shape, len(centres)
+    labels, in_bytes = np.empty(n, np.int32), byte_scoring(d, k)
+    if n < 2 * _BLOCK_ROWS:
+        finite = label_rows(points, centres, labels, in_bytes)
+    else:
+        blocks = _blocks(n, min(block_count(n, d, k), 1 + n // (8 * _BLOCK_ROWS) | 1))
+        finite = all(
+            parallel_map(lambda part: label_rows(points[part], centres, labels[part], in_bytes), blocks)
+        )
+    if not finite:
+        raise unusable_value(points, centres)
+    return labels
+
+
+def measure(
+    points: Array, weights: Array | None, centres: Array, labels: Array, squares: Array = NOTHING
+) -> tuple[float, Array]:
+    """The cost and the counts of a labelling. `squares`, if given, gets each row's squared distance."""
+    scale = NOTHING if weights is None else weights
+
+    def measure_block(part: slice) -> tuple[float, Array]:
+        counts = np.zeros(len(centres), np.int64)
+        return measure_rows(points[part], scale[part], centres, labels[part], squares[part], counts), counts
+
+    (cost, counts), *others = parallel_map(measure_block, _blocks(len(points), block_count(*points.shape, 0)))
+    for more_cost, more_counts in others:
+        cost, counts = cost + more_cost, counts + more_counts
+    if not isfinite(cost):
+        raise unusable_value(points, centres)
+    return cost, counts
+
+
+def partition_by(points: Array, weights: Array | None, centres: Array, iterations: int = 0) -> Partition:
+    """The partition that fixed centres make."""
+    labels = label(points, centres)
+    return Partition(centres, labels, *measure(points, weights, centres, labels), iterations)
+
+
+def nearest(points: Array, centres: Any) -> tuple[Array, Array]:
+    """Each row's nearest centre and its squared distance, whatever other rows are in the batch.
+
+    The centres are rounded to the rows' type. Distances are float64, and the lowest number wins a tie.
+    """
+    points = as_points(points)
+    centres = kernel_input(centres, points.dtype)
+    if points.ndim != 2 or centres.shape[1:] != points.shape[1:] or not centres.size:
+        raise TypicaError(f"rows of shape {points.shape} do not match centres of shape {centres.shape}")
+    labels, squares = label(points, centres), np.empty(len(points))
+    measure(points, None, centres, labels, squares)
+    return labels, squares

@@ -1,0 +1,133 @@
+"""k-means from start to finish: seed and repair on a sample, then finish on all the rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import isfinite
+from typing import Any, get_args
+
+import numpy as np
+
+from typica.cluster.kmeans.assign import Partition, as_points, partition_by, unusable_value
+from typica.cluster.kmeans.iteration import MAX_ITER, TOL, converge, mean_variance
+from typica.cluster.kmeans.min_size import Schedule, converge_with_minimum
+from typica.cluster.kmeans.repair import halve, repair
+from typica.cluster.kmeans.rows import Rows
+from typica.cluster.kmeans.seeding import (
+    CONFIDENCE,
+    Init,
+    padded,
+    plus_plus_seeds,
+    published_seeds,
+    random_rows,
+    summary_tree,
+)
+from typica.errors import TypicaError, unknown_name
+from typica.kernels.jit import Array, kernel_input
+from typica.threads import parallel_map
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The keyword options of `fit_kmeans` and `sweep`."""
+
+    init: Init | Array = "hierarchical"
+    min_cluster_size: int | None = None
+    min_size_schedule: Schedule = "fixed"
+    confidence: float = CONFIDENCE
+    max_iter: int = MAX_ITER
+    tol: float = TOL
+
+    def __post_init__(self) -> None:
+        if isinstance(self.init, str) and self.init not in get_args(Init):
+            raise unknown_name("init", self.init, get_args(Init), "k-means")
+        if self.min_size_schedule not in get_args(Schedule):
+            raise unknown_name(
+                "min_size_schedule", str(self.min_size_schedule), get_args(Schedule), "k-means"
+            )
+
+    @property
+    def repairs(self) -> bool:
+        return isinstance(self.init, str) and self.init == "hierarchical"
+
+
+def fit_kmeans(
+    points: Array, k: int, rng: np.random.Generator, *, weights: Array | None = None, **settings: Any
+) -> Partition:
+    """Find k clusters, or as many as there are distinct rows. See `Settings` for the options.
+
+    Clusters are numbered from the heaviest down, unless `init` is an array of centres, whose order stays.
+    """
+    return sweep(points, [k], rng, weights=weights, **settings)[k]
+
+
+def sweep(
+    points: Array,
+    ks: Iterable[int],
+    rng: np.random.Generator,
+    *,
+    weights: Array | None = None,
+    **settings: Any,
+) -> dict[int, Partition]:
+    """`fit_kmeans` for each k. Without a minimum size, the cost never rises with k."""
+    rows, chosen, ks = ready_rows(points, weights), Settings(**settings), sorted(set(ks))
+    if not ks or ks[0] < 1:
+        raise TypicaError(f"the number of clusters must be 1 or more, not {ks}")
+    tolerance = chosen.tol and chosen.tol * mean_variance(rows.points)
+    starts = _starts(rows, ks, chosen, rng)
+    fits = parallel_map(lambda k: finish(rows, padded(starts[k], k), chosen, tolerance), ks)
+    for at in range(1, len(ks)):
+        if fits[at].cost > fits[at - 1].cost and not chosen.min_cluster_size:
+            grown = halve(rows, fits[at - 1]).split_best(ks[at] - ks[at - 1])
+            fits[at] = finish(rows, padded(grown, ks[at]), chosen, tolerance)
+    return dict(zip(ks, fits, strict=True))
+
+
+def ready_rows(points: Array, weights: Array | None) -> Rows:
+    points = as_points(points)
+    if points.ndim != 2 or not points.size:
+        raise TypicaError(
+            f"k-means needs a matrix with rows and columns, not an array of shape {points.shape}"
+        )
+    return Rows(points, None if weights is None else kernel_input(weights, np.float64))
+
+
+def _starts(rows: Rows, ks: list[int], settings: Settings, rng: np.random.Generator) -> dict[int, Array]:
+    init = settings.init
+    if not isinstance(init, str):
+        if [np.shape(init)] != [(k, rows.points.shape[1]) for k in ks]:
+            raise TypicaError(
+                f"init has shape {np.shape(init)}; give one row for each of {ks[-1]} clusters, "
+                f"with {rows.points.shape[1]} columns"
+            )
+        return {ks[0]: np.asarray(init)}
+    if init == "random":
+        return {k: random_rows(rows, k, rng) for k in ks}
+    if init == "published":
+        if not isfinite(mean_variance(rows.points)):
+            raise unusable_value(rows.points, rows.points[:1])
+        return {k: published_seeds(rows, k, rng, settings.confidence) for k in ks}
+    sample = rows.sample(ks[-1], rng)
+    if init == "k-means++":
+        seeds = plus_plus_seeds(sample, ks[-1], rng)
+        return {k: seeds[:k] for k in ks}
+    tree = summary_tree(sample, ks[-1], rng)
+    found = parallel_map(lambda k: repair(sample, sample.settle(padded(tree.cut(k), k), tree.cost(k))), ks)
+    return {k: fit.centres for k, fit in zip(ks, found, strict=True)}
+
+
+def finish(rows: Rows, centres: Array, settings: Settings, tolerance: float) -> Partition:
+    """Converge on all the rows, drop clusters that stay empty, and number the rest."""
+    if settings.min_cluster_size:
+        minimum = (settings.min_cluster_size, settings.min_size_schedule, settings.repairs)
+        fit = converge_with_minimum(rows, centres, *minimum, settings.max_iter, tolerance)
+    else:
+        fit = converge(rows.points, rows.weights, centres, settings.max_iter, tolerance)
+    masses = rows.masses(fit)
+    if isinstance(settings.init, str):
+        order = np.lexsort((*fit.centres.T[::-1], -masses))[: np.count_nonzero(masses)]
+    else:
+        order = masses.nonzero()[0]
+    if order.tolist() == list(range(len(masses))):
+        return fit
+    # Labelling afresh settles ties between centres as `nearest` will.
+    return partition_by(rows.points, rows.weights, fit.centres[order], fit.iterations)

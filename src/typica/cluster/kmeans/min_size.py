@@ -1,0 +1,72 @@
+"""A minimum cluster size: delete each cluster under it, and split as many others so that k stays."""
+
+from dataclasses import replace
+from math import ceil
+from typing import Literal
+
+import numpy as np
+
+from typica.cluster.kmeans.assign import Partition, partition_by
+from typica.cluster.kmeans.iteration import converge
+from typica.cluster.kmeans.repair import halve
+from typica.cluster.kmeans.rows import Rows
+from typica.kernels.jit import Array
+
+Schedule = Literal["fixed", "growing"]
+
+# By this iteration most rows have found their cluster, and the minimum applies in full.
+WELL_UNDER_WAY = 10
+# Where deleting and splitting has not worked in this many rounds, no k clusters of the size are in reach.
+_MOST_ROUNDS = 30
+
+
+def minimum_at(iteration: int, size: int, schedule: Schedule) -> int:
+    if iteration >= WELL_UNDER_WAY:
+        return size
+    return ceil(size * iteration / WELL_UNDER_WAY) if schedule == "growing" else 0
+
+
+def converge_with_minimum(
+    rows: Rows, centres: Array, size: int, schedule: Schedule, by_gain: bool, max_iter: int, tolerance: float
+) -> Partition:
+    """Lloyd's iteration that leaves no cluster under `size` rows, even if fewer clusters are then left.
+
+    The largest clusters are split, or with `by_gain` those that gain most.
+    """
+    counted = Rows(rows.points, None if rows.weights is None else (rows.weights > 0).astype(np.float64))
+    deletions, weights = np.zeros(len(rows.points), np.uint8), rows.weights
+    iterations, early = 0, min(WELL_UNDER_WAY, max_iter - 1)
+    for step in range(1, early + _MOST_ROUNDS):
+        budget = 1 if step <= early else max(max_iter - iterations, 1)
+        fit = converge(rows.points, weights, centres, budget, tolerance)
+        centres, iterations = fit.centres, iterations + fit.iterations
+        sizes = counted.masses(fit)
+        small = sizes < (minimum_at(step, size, schedule) if step <= early else size)
+        if small.all() or (step > early and not small.any()):
+            break
+        if small.any():
+            # Outliers would pull a centre back to themselves for ever, so after two deletions they stop pulling.
+            deletions += small[fit.labels]
+            pulling = (deletions < 2) * (1.0 if rows.weights is None else rows.weights)
+            weights = pulling if pulling.any() else weights
+            halves = halve(Rows(rows.points, (pulling > 0).astype(np.float64)), fit, size)
+            merit = np.where(small | (halves.gains == 0), 0, halves.gains if by_gain else sizes)
+            chosen = np.argsort(-merit, kind="stable")[: min(small.sum(), np.count_nonzero(merit))]
+            missing = small.sum() - len(chosen)
+            # With too few to split, the largest of the small clusters get another chance.
+            small[np.argsort(np.where(small, -sizes, np.inf), kind="stable")[:missing]] = False
+            if not small.any() and step > early:
+                break
+            centres = np.delete(halves.split(chosen), np.flatnonzero(small), axis=0)
+    return replace(
+        _without_small_clusters(rows, counted, fit.centres, size), iterations=min(iterations, max_iter)
+    )
+
+
+def _without_small_clusters(rows: Rows, counted: Rows, centres: Array, size: int) -> Partition:
+    while True:
+        fit = partition_by(rows.points, rows.weights, centres)
+        sizes = counted.masses(fit)
+        if sizes.min() >= size or len(centres) == 1:
+            return fit
+        centres = np.delete(centres, sizes.argmin(), axis=0)

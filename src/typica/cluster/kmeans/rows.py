@@ -1,0 +1,63 @@
+"""Weighted rows, and the small sample of them on which clusters are searched for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from typica.cluster.kmeans.assign import Partition, nearest
+from typica.cluster.kmeans.iteration import MAX_ITER, converge
+from typica.kernels.jit import Array
+
+# A search has settled once an iteration takes less than this share off the cost.
+_SETTLED = 2e-5
+# Enough rows to place a centre within a tenth of its cluster's radius, and never fewer than a quick fit.
+_ROWS_A_CLUSTER, _LEAST_ROWS = 128, 8192
+# Distances from this many random rows show which rows lie far out.
+_PILOTS = 16
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Points and weights that are ready for the kernels. Without weights, each row counts once."""
+
+    points: Array
+    weights: Array | None = None
+
+    @property
+    def mass(self) -> float:
+        return len(self.points) if self.weights is None else float(self.weights.sum())
+
+    def masses(self, fit: Partition) -> Array:
+        """Each cluster's total weight."""
+        if self.weights is None:
+            return fit.counts.astype(np.float64)
+        return np.bincount(fit.labels, self.weights, len(fit.centres))
+
+    def settle(self, centres: Array, rough_cost: float, max_iter: int = MAX_ITER) -> Partition:
+        """Run Lloyd's iteration for as long as it makes a difference to a cost of about this size."""
+        tolerance = _SETTLED * len(centres) * rough_cost / self.mass
+        return converge(self.points, self.weights, centres, max_iter, tolerance)
+
+    def draw(self, count: int, rng: np.random.Generator, odds: Array | None = None) -> Array:
+        """Row numbers, in proportion to weight times `odds`: one from each of `count` equal stretches."""
+        places = (np.arange(count) + rng.random(count)) / count
+        if odds is None and self.weights is None:
+            return np.minimum(places * len(self.points), len(self.points) - 1).astype(np.intp)
+        running = (1 if odds is None else odds) * (1 if self.weights is None else self.weights)
+        running = np.cumsum(running, out=running)
+        return np.searchsorted(running, np.maximum(places * running[-1], np.finfo(float).smallest_subnormal))
+
+    def sample(self, k: int, rng: np.random.Generator) -> "Rows":
+        """Fewer rows, weighted so that any k centres cost about the same as on all of them.
+
+        Half are drawn evenly and half by squared distance, so a few far rows are not missed.
+        """
+        count = max(_LEAST_ROWS, _ROWS_A_CLUSTER * k)
+        if len(self.points) < 2 * count:
+            return self
+        odds = nearest(self.points, self.points[self.draw(_PILOTS, rng)])[1]
+        odds /= np.average(odds, weights=self.weights) or 1
+        odds += 1
+        rows, copies = np.unique(self.draw(count, rng, odds), return_counts=True)
+        weights = copies / odds[rows]
+        return Rows(self.points[rows], weights * (self.mass / weights.sum()))

@@ -1,0 +1,77 @@
+"""The ways to choose the first centres."""
+
+from math import ceil, log, log1p
+from typing import Literal
+
+import numpy as np
+
+from typica.cluster.kmeans.assign import nearest
+from typica.cluster.kmeans.iteration import converge
+from typica.cluster.kmeans.rows import Rows
+from typica.cluster.kmeans.tree import MergeTree, merge_tree
+from typica.kernels.jit import Array
+
+Init = Literal["hierarchical", "published", "k-means++", "random"]
+
+# The published chance that the sample holds a row of every cluster.
+CONFIDENCE = 0.95
+# Ward's method is quadratic, so it works on small groups of rows: about 8 to a cluster, or 3 at a large k.
+_LEAST_LEAVES, _MANY_LEAVES = 128, 1024
+# Up to this many rows, Ward's method on the rows themselves takes about a second.
+_MOST_WARD_ROWS = 10_000
+
+
+def summary_tree(rows: Rows, k: int, rng: np.random.Generator) -> MergeTree:
+    """The default: gather the rows into small groups, and merge those. The tree serves every k up to this."""
+    half = max(_LEAST_LEAVES, min(8 * k, _MANY_LEAVES), 3 * k) // 2
+    seeds = _distinct(rows.points[rows.draw(half, rng)])
+    squares = nearest(rows.points, seeds)[1]
+    if squares.any():  # The second half goes where the first left gaps, such as small far clusters.
+        seeds = _distinct(np.concatenate([seeds, rows.points[rows.draw(half, rng, squares)]]))
+    leaves = converge(rows.points, rows.weights, seeds, 1, 0)
+    return merge_tree(leaves.centres, rows.masses(leaves), leaves.cost)
+
+
+def _distinct(points: Array) -> Array:
+    as_bytes = points.view(f"V{points.itemsize * points.shape[1]}").ravel()
+    return points[np.unique(as_bytes, return_index=True)[1]]
+
+
+def sample_size(k: int, confidence: float = CONFIDENCE) -> int:
+    """The least S for which (1 - (1 - 1/k)^S)^k >= confidence."""
+    return 1 if k == 1 else max(k, ceil(log1p(-(confidence ** (1 / k))) / log1p(-1 / k)))
+
+
+def random_rows(rows: Rows, count: int, rng: np.random.Generator) -> Array:
+    """Rows drawn by weight, without replacement."""
+    if rows.weights is None:
+        return rows.points[rng.choice(len(rows.points), min(count, len(rows.points)), replace=False)]
+    chances = rows.weights / rows.mass
+    return rows.points[rng.choice(len(chances), min(count, np.count_nonzero(chances)), False, chances)]
+
+
+def published_seeds(rows: Rows, k: int, rng: np.random.Generator, confidence: float = CONFIDENCE) -> Array:
+    """The means of k groups that Ward's method finds in a sample just large enough to reach each cluster."""
+    sample = random_rows(rows, sample_size(k, confidence), rng)
+    if len(sample) > _MOST_WARD_ROWS:
+        return summary_tree(Rows(sample), k, rng).cut(k)
+    return merge_tree(sample, np.ones(len(sample))).cut(k)
+
+
+def plus_plus_seeds(rows: Rows, k: int, rng: np.random.Generator) -> Array:
+    """Greedy k-means++: of a few rows drawn by squared distance, take the one that lowers the cost most."""
+    points = rows.points
+    chosen = [rows.draw(1, rng)[0]]
+    squares = nearest(points, points[chosen])[1]
+    while len(chosen) < k and squares.any():
+        drawn = rows.draw(2 + int(log(k)), rng, squares)
+        trials = [np.minimum(squares, nearest(points, points[[row]])[1]) for row in drawn]
+        best = np.argmin([np.average(trial, weights=rows.weights) for trial in trials])
+        chosen.append(drawn[best])
+        squares = trials[best]
+    return points[chosen]
+
+
+def padded(centres: Array, k: int) -> Array:
+    """Make up k centres with copies, which start empty, so that Lloyd's iteration moves them to far rows."""
+    return centres if len(centres) >= k else np.concatenate([centres, centres[[0] * (k - len(centres))]])

@@ -1,0 +1,145 @@
+"""The nearest centre of each row, exact in float64 whatever the precision of the scores.
+
+Fast scores with a known error settle nearly every row. The close calls are measured in float64, against
+only those centres that the scores cannot rule out, and the lowest number wins a tie.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from typica.kernels.byte_tile import ByteWorkspace, new_byte_workspace, round_centres, score_byte_tile
+from typica.kernels.jit import Array, kernel, subroutine
+from typica.kernels.machine import prefetch
+from typica.kernels.tile import BATCH, Workspace, fill_tile, new_workspace, score_tile, set_centres
+from typica.kernels.vector import (
+    LANES,
+    ROW_LANES,
+    false_lanes,
+    first_lane,
+    fma,
+    load,
+    load_row,
+    maximum,
+    minimum,
+    sqrt,
+    store,
+    total,
+    where,
+)
+
+# Squared distances outside this range may overflow or underflow in float32, and are left to float64.
+_HUGE, _TINY = 1e36, 1e-30
+# One float64 distance costs about as much as this many float32 scores.
+_EXACT_COST = 12
+
+
+@subroutine(forceinline=True)
+def squared_distance(points: Array, row: Any, centres: Array, centre: Any) -> Any:
+    offset = load_row(points, (row, 0)) - load_row(centres, (centre, 0))
+    squares = offset * offset
+    f = ROW_LANES
+    while f < points.shape[1]:
+        offset = load_row(points, (row, f)) - load_row(centres, (centre, f))
+        squares, f = fma(offset, offset, squares), f + ROW_LANES
+    return total(squares)
+
+
+@subroutine()
+def _settle(
+    points: Array, centres: Array, space: Workspace, first: int, unsure: int, margins: Any, growth: float
+) -> int:
+    """Decide a tile's close calls. Return how many rivals were measured, or -1 for a row that is not finite."""
+    rows, found, exact, scores = space.rows, space.found, space.exact, space.scores
+    ceilings = space.tile  # Its columns are spent.
+    lanes = unsure
+    while lanes:
+        lane = first_lane(lanes)
+        exact[lane] = squared_distance(points, rows[first + lane], centres, found[first + lane])
+        if not exact[lane] < np.inf:
+            return -1
+        ceilings[lane] = exact[lane] * growth if exact[lane] < _HUGE else np.inf
+        lanes &= lanes - 1
+    ceiling, rivals = load(ceilings, 0) + margins, 0
+    for j in range(len(centres)):
+        lanes = false_lanes(load(scores, j * LANES) > ceiling) & unsure
+        while lanes:
+            lane = first_lane(lanes)
+            lanes &= lanes - 1
+            leader = found[first + lane]
+            if j != leader:
+                square = squared_distance(points, rows[first + lane], centres, j)
+                wins = (square < exact[lane]) | ((square == exact[lane]) & (j < leader))
+                exact[lane], found[first + lane] = (square, j) if wins else (exact[lane], np.int64(leader))
+                rivals += 1
+    return rivals
+
+
+@subroutine()
+def search(points: Array, centres: Array, count: int, space: Workspace, coarse: ByteWorkspace | None) -> bool:
+    """Fill `space.found` and `space.gaps` for the first `count` of `space.rows`. False if one is not finite."""
+    rows, d = space.rows, points.shape[1]
+    for spare in range(count, (count + LANES - 1) // LANES * LANES):
+        rows[spare] = rows[count - 1]
+    # A float32 squared distance D is off by at most rounding * (6 |x|^2 + 3 D).
+    rounding = (d + 8) * 2.0**-24
+    bytes_pay = True
+    for first in range(0, count, LANES):
+        lengths = fill_tile(points, rows, first, space.origin, space.tile)
+        if d * points.itemsize >= 32:
+            for ahead in range(first + LANES, min(count, first + 2 * LANES)):
+                for f in range(0, min(d, 256 // points.itemsize), 64 // points.itemsize):
+                    prefetch(points, (rows[np.uint64(ahead)], f))
+        if coarse is not None and bytes_pay:
+            best, second, label = score_byte_tile(space, coarse, lengths, space.found[first:])
+        else:
+            best, second, label = score_tile(space.tile, d, space.factors, space.norms, space.scores)
+        slack = where(lengths < _HUGE, fma(lengths, 7 * rounding, _TINY), np.nan)
+        near = fma(best + lengths, 1 + 4 * rounding, slack)
+        far = minimum(second + lengths, _HUGE) * (1 - 4 * rounding) - slack
+        store(space.found, first, label)
+        store(space.gaps, first, maximum(sqrt(far) - sqrt(near), 0))
+        unsure = false_lanes(near < far)
+        if unsure:
+            rivals = _settle(points, centres, space, first, unsure, slack - lengths, 1 + 4 * rounding)
+            if rivals < 0:
+                return False
+            bytes_pay &= rivals * _EXACT_COST < len(centres) * LANES // 2
+    return True
+
+
+@kernel()
+def label_rows(points: Array, centres: Array, labels: Array, in_bytes: bool | None) -> bool:
+    """Fill `labels`. False if a row is not finite. With `in_bytes` None, the 8-bit path is not compiled."""
+    space = new_workspace(centres)
+    set_centres(centres, space.origin, space.factors, space.norms)
+    coarse = None
+    if in_bytes is not None:
+        coarse = new_byte_workspace(space)
+        round_centres(space.factors, coarse)
+    rows, found = space.rows, space.found
+    for start in range(0, len(points), BATCH):
+        count = min(BATCH, len(points) - start)
+        for slot in range(count):
+            rows[slot] = start + slot
+        if not search(points, centres, count, space, coarse):
+            return False
+        for slot in range(count):
+            labels[np.uint64(start + slot)] = found[slot]
+    return True
+
+
+@kernel(_nrt=False)
+def measure_rows(
+    points: Array, weights: Array, centres: Array, labels: Array, squares: Array, counts: Array
+) -> float:
+    """Return the cost of the labels, and add to `counts`. `weights` and `squares` may be empty."""
+    cost = 0.0
+    for row in range(len(points)):
+        label = np.uint32(labels[row])
+        square = squared_distance(points, row, centres, label)
+        cost += square * weights[row] if len(weights) else square
+        counts[label] += 1
+        if len(squares):
+            squares[row] = square
+    return cost

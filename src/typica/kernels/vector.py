@@ -1,0 +1,230 @@
+"""A vector type for Numba, so that kernels stay Python and LLVM picks AVX-512, AVX2, SSE or NEON.
+
+Vectors take arithmetic and comparisons, and a scalar beside a vector is spread over its lanes.
+An index is a number or a tuple; axes left out are 0, and nothing is checked.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, codegen, config
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+_features = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+FEATURES = frozenset(name[1:] for name in _features.split(",") if name.startswith("+"))
+REGISTER_LANES = 16 if "avx512f" in FEATURES else 8 if "avx" in FEATURES else 4
+# Four running sums of this width keep the multipliers busy and still fit in the registers.
+LANES = 64 if REGISTER_LANES == 16 else 16
+# Sums along one row are taken in float64, this many columns at a time on every machine.
+ROW_LANES = 8
+
+INT32 = ir.IntType(32)
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any, lanes: int = LANES) -> None:
+        self.dtype, self.lanes = dtype, lanes
+        super().__init__(f"{dtype}x{lanes}")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Vector) -> None:
+        super().__init__(manager, kind, ir.VectorType(manager[kind.dtype].get_value_type(), kind.lanes))
+
+
+def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """Call an LLVM intrinsic."""
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
+def shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
+    picks = list(picks)
+    return builder.shuffle_vector(first, second, ir.VectorType(INT32, len(picks))(picks))
+
+
+def address(context: Any, builder: Any, kinds: Any, args: Any) -> Any:
+    """The pointer to an element, given the types and values of an array and an index."""
+    (array, index), (data, place) = kinds[:2], args[:2]
+    is_tuple = isinstance(index, types.BaseTuple)
+    parts = zip(cgutils.unpack_tuple(builder, place), index, strict=True) if is_tuple else [(place, index)]
+    indices = [context.cast(builder, part, kind, types.intp) for part, kind in parts]
+    indices += [cgutils.intp_t(0)] * (array.ndim - len(indices))
+    view = context.make_array(array)(context, builder, data)
+    return cgutils.get_item_pointer(context, builder, array, view, indices)
+
+
+def _suffix(kind: Any) -> str:
+    return f"v{kind.count}{kind.element.intrinsic_name}"
+
+
+def _spread(context: Any, builder: Any, value: Any, kind: Any, target: Vector) -> Any:
+    if isinstance(kind, Vector):
+        return value
+    empty = context.get_value_type(target)(ir.Undefined)
+    first = builder.insert_element(empty, context.cast(builder, value, kind, target.dtype), INT32(0))
+    return shuffle(builder, first, first, [0] * target.lanes)
+
+
+def _lanewise(emit: Callable[..., Any], *kinds: Any) -> tuple[Any, Callable[..., Any]]:
+    """The signature and code of an operation whose result is like its first vector of numbers."""
+    target = next(kind for kind in kinds if isinstance(kind, Vector) and kind.dtype != types.boolean)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        pairs = zip(args, signature.args, strict=True)
+        return emit(builder, *(_spread(context, builder, value, kind, target) for value, kind in pairs))
+
+    return target(*kinds), build
+
+
+def _define(
+    symbol: Any, on_floats: Callable[..., Any], on_integers: Any = None, compares: bool = False
+) -> None:
+    @type_callable(symbol)
+    def declare(_: Any) -> Any:
+        def result(left: Any, right: Any) -> Any:
+            if not isinstance(left, Vector):
+                return None
+            return Vector(types.boolean, left.lanes) if compares else left
+
+        return result
+
+    @lower_builtin(symbol, Vector, Vector)
+    @lower_builtin(symbol, Vector, types.Number)
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        emit = on_floats if isinstance(signature.args[0].dtype, types.Float) else on_integers
+        return _lanewise(emit, *signature.args)[1](context, builder, signature, args)
+
+
+_define(operator.add, ir.IRBuilder.fadd, ir.IRBuilder.add)
+_define(operator.sub, ir.IRBuilder.fsub, ir.IRBuilder.sub)
+_define(operator.mul, ir.IRBuilder.fmul, ir.IRBuilder.mul)
+_define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
+_define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), compares=True)
+
+
+@intrinsic
+def splat(_: Any, value: Any) -> Any:
+    """`LANES` copies of a number."""
+    target = Vector(value)
+    return target(value), lambda context, builder, _, args: _spread(context, builder, args[0], value, target)
+
+
+def _loader(array: Any, index: Any, lanes: int) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = context.get_value_type(signature.return_type)
+        source = builder.bitcast(address(context, builder, signature.args, args), kind.as_pointer())
+        return builder.load(source, align=1)
+
+    return Vector(array.dtype, lanes)(array, index), build
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """`LANES` neighbouring elements."""
+    return _loader(array, index, LANES)
+
+
+@intrinsic
+def load_padded(_: Any, array: Any, index: Any) -> Any:
+    """`ROW_LANES` neighbouring elements of a row whose length is a multiple of that."""
+    return _loader(array, index, ROW_LANES)
+
+
+@intrinsic
+def load_row(_: Any, array: Any, index: Any) -> Any:
+    """`ROW_LANES` columns of a matrix from (row, column) on, as float64, with zeros past the row's end."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        width = builder.extract_value(context.make_array(array)(context, builder, args[0]).shape, 1)
+        left = builder.sub(width, builder.extract_value(args[1], 1))
+        limits = _spread(context, builder, left, types.intp, Vector(types.int32, ROW_LANES))
+        inside = builder.icmp_signed("<", limits.type(list(range(ROW_LANES))), limits)
+        kind = context.get_value_type(Vector(array.dtype, ROW_LANES))
+        source = builder.bitcast(address(context, builder, signature.args, args), kind.as_pointer())
+        name = f"llvm.masked.load.{_suffix(kind)}.p0"
+        values = call(builder, name, kind, source, INT32(1), inside, kind(None))
+        return builder.fpext(values, context.get_value_type(signature.return_type))
+
+    return Vector(types.float64, ROW_LANES)(array, index), build
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, values: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        target = builder.bitcast(address(context, builder, signature.args, args), args[2].type.as_pointer())
+        builder.store(args[2], target, align=1)
+
+    return (types.void(array, index, values), build) if array.dtype == values.dtype else None
+
+
+def _named(name: str) -> Callable[..., Any]:
+    return lambda builder, *args: call(builder, f"llvm.{name}.{_suffix(args[0].type)}", args[0].type, *args)
+
+
+@intrinsic
+def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
+    """a * b + c, in one step where the machine can."""
+    return _lanewise(_named("fmuladd"), a, b, c)
+
+
+@intrinsic
+def sqrt(_: Any, a: Any) -> Any:
+    return _lanewise(_named("sqrt"), a)
+
+
+@intrinsic
+def absolute(_: Any, a: Any) -> Any:
+    return _lanewise(_named("fabs"), a)
+
+
+@intrinsic
+def where(_: Any, mask: Any, yes: Any, no: Any) -> Any:
+    return _lanewise(ir.IRBuilder.select, mask, yes, no)
+
+
+@intrinsic
+def minimum(_: Any, a: Any, b: Any) -> Any:
+    """The lesser in each lane, or b where either is NaN."""
+    return _lanewise(lambda builder, x, y: builder.select(builder.fcmp_ordered("<", x, y), x, y), a, b)
+
+
+@intrinsic
+def maximum(_: Any, a: Any, b: Any) -> Any:
+    """The greater in each lane, or b where either is NaN."""
+    return _lanewise(lambda builder, x, y: builder.select(builder.fcmp_ordered(">", x, y), x, y), a, b)
+
+
+@intrinsic
+def total(_: Any, values: Any) -> Any:
+    """The sum of the lanes, added in a fixed order."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        rest = args[0]
+        while half := rest.type.count // 2:
+            low, high = (shuffle(builder, rest, rest, range(at, at + half)) for at in (0, half))
+            rest = builder.fadd(low, high)
+        return builder.extract_element(rest, INT32(0))
+
+    return values.dtype(values), build
+
+
+@intrinsic
+def false_lanes(_: Any, mask: Any) -> Any:
+    """An integer with one bit set for each lane in which a comparison failed."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.not_(builder.bitcast(args[0], ir.IntType(mask.lanes))), ir.IntType(64))
+
+    return types.int64(mask), build
+
+
+@intrinsic
+def first_lane(_: Any, lanes: Any) -> Any:
+    """The place of the lowest set bit; `lanes & (lanes - 1)` clears it."""
+    return lanes(lanes), lambda context, builder, _, args: builder.cttz(args[0], cgutils.true_bit)
