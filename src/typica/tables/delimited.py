@@ -195,7 +195,9 @@ def open_delimited(stored: Stored, name: str, details: list[str], whole_bytes: i
         piece: tuple[int, int], wanted: Sequence[str], numbers: Mapping[str, pl.DataType]
     ) -> pl.DataFrame:
         frame = _quote_strays(drop_blank_rows(reader.read(*piece, numbers), header), unused)
-        return by_name(frame, [*wanted, *([UNPARSED] if UNPARSED in frame.columns else [])])
+        return by_name(
+            frame, [column for column in dict.fromkeys([*wanted, UNPARSED]) if column in frame.columns]
+        )
 
     def parts(wanted: Sequence[str], numbers: Mapping[str, pl.DataType]) -> Iterator[Part]:
         return (partial(part, piece, wanted, numbers) for piece in reader.blocks(start, end))

@@ -54,7 +54,7 @@ def open_stored(stored: Stored, name: str, sheet: str | int | None = None, share
     if re.match(r'\{\s*["}]|\[\s*[{\]]', text):
         from typica.tables.records import open_json
 
-        return open_json(stored, name, details, whole_bytes)
+        return open_json(stored, name, details, share)
     if re.match(r"(?i)<(?:!doctype|html|\?xml|table)\b|%PDF-", text):
         raise TypicaError(f"{name} is a web page or a document, not a table; save it as CSV or xlsx")
     return open_delimited(stored, name, details, whole_bytes)

@@ -102,9 +102,12 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def from_records(records: Sequence[Mapping[Any, Any]]) -> pl.DataFrame:
+def from_records(records: Sequence[Mapping[Any, Any]], source: str = _NAME) -> pl.DataFrame:
     names = dict.fromkeys(name for record in records for name in record)
-    check_columns(len(names), _NAME)
+    check_columns(len(names), source)
+    # Rows that each bring their own keys would fill memory with blanks.
+    if len(names) * len(records) > max(10 * BATCH_CELLS, 100 * sum(map(len, records))):
+        raise TypicaError(f"the rows of {source} have few keys in common; check that they are one table")
     return pl.DataFrame([from_values(str(name), [record.get(name) for record in records]) for name in names])
 
 

@@ -146,7 +146,7 @@ def _suspect(numbers: pl.Series, value: float) -> _Suspect | None:
         prices = ((rest.floor() % 10 == 9) & (rest > 9)).sum() > 0.3 * len(rest)
         return _Suspect(value, count >= 2) if far and not prices else None
     if not far and low < 0:
-        return None
+        return _Suspect(value, False) if gap > high - low else None
     if nines and value != -9:
         refund = bool((rest == -value).any()) and value > -999
         return _Suspect(value, count >= 2 and not refund)

@@ -33,6 +33,7 @@ class RawTable:
     details: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     identity: str | None = None  # Names the source wherever the command is run from, if `name` does not.
+    table: str | None = None  # The database table that was read.
 
 
 def batch_rows(width: int) -> int:

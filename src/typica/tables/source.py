@@ -49,7 +49,7 @@ def open_table(
         return typed_table(raws[0], examine_raw(raws[0], missing, text, like))
     from typica.tables.collection import join_tables, type_together
 
-    return join_tables(*type_together(raws, missing, text, like))
+    return join_tables(type_together(raws, missing, text, like))
 
 
 def open_raw(
@@ -148,3 +148,8 @@ def _tables_in(folder: Path, deep: bool = True) -> list[Path]:
         return files
     inner = [entry for entry in entries if deep and entry.is_dir() and not entry.is_symlink()]
     return [file for entry in inner for file in _tables_in(entry)]
+
+
+def input_files(source: Any) -> tuple[Path, ...]:
+    """The files that a source names."""
+    return tuple(one for one in _expand(source) if isinstance(one, Path))

@@ -39,6 +39,7 @@ class Table:
     # The final types of those columns that cannot widen, or that have been read to the end.
     settled: dict[str, pl.DataType] = field(repr=False)
     may_complain: bool  # Whether rows outside the probe could have a cell that does not parse.
+    table: str | None = None  # The database table that was read, as the database spells it.
 
     def collect(self) -> pl.DataFrame:
         """Every row, typed. UNPARSED is there only if a cell did not parse."""
@@ -81,8 +82,10 @@ class Table:
 
 def wider(first: pl.DataType, second: pl.DataType) -> pl.DataType:
     """The type that holds the values of both."""
-    if first == second:
+    if first == second or second == pl.Null:
         return first
+    if first == pl.Null:
+        return second
     if first.is_numeric() and second.is_numeric():
         return pl.Float64()
     times = [dtype for dtype in (first, second) if isinstance(dtype, pl.Datetime)]
@@ -157,13 +160,18 @@ def typed_table(raw: RawTable, findings: Findings) -> Table:
     raw_names = {name: name for name in cleaning} | {new: old for old, new in renamed.items()}
     parsed = {name for name, column in cleaning.items() if column.from_text}
     types = probe.schema
+    # A table that Typica collected holds its own quotes of what did not parse.
+    carried = [UNPARSED] if UNPARSED in raw.probe.columns else []
 
     def parts(names: Sequence[str]) -> Iterator[Part]:
         if raw.parts is None:
             return slices(by_name(probe, [*names, *([UNPARSED] if UNPARSED in types else [])]))
         plain = {raw_names[name]: types[name] for name in cleaning if _is_plain(cleaning[name])}
         wanted = {name: cleaning[name] for name in names}
-        return (partial(_cleaned, part, wanted) for part in raw.parts([raw_names[n] for n in names], plain))
+        return (
+            partial(_cleaned, part, wanted)
+            for part in raw.parts([*(raw_names[n] for n in names), *carried], plain)
+        )
 
     whole = raw.parts is None
     rows = probe.height if whole else raw.rows
@@ -183,6 +191,7 @@ def typed_table(raw: RawTable, findings: Findings) -> Table:
         parts=parts,
         settled={name: types[name] for name in cleaning if name not in can_widen},
         may_complain=not whole and (raw.loose or bool(parsed)),
+        table=raw.table,
     )
 
 

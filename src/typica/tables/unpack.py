@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -18,12 +19,12 @@ from typica.tables.limits import check_unpacked
 
 _CHUNK = 4 << 20
 _HELD_IN_MEMORY = 32 << 20
-_ENCODING_SAMPLE = 64 << 10
+_ENCODING_SAMPLE, _ENCODING_LINES = 16 << 10, 1000
 # What spreadsheets and databases save in. With rarer encodings as candidates, short files are misjudged.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949", "cp874", "koi8-r"),
-    *(f"cp{page}" for page in range(1250, 1258)),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp874", "koi8-r"),
+    *(f"cp{page}" for page in range(1250, 1257)),
 )
 _PACKINGS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"PK\x03\x04": "zip"}
 
@@ -134,8 +135,12 @@ def encoding_of(chunks: Iterable[bytes], name: str) -> str:
         return "utf-8"
     import chardet
 
-    first = re.search(rb"[\x00\x80-\xff]", chunk)
-    sample = chunk[chunk.rfind(b"\n", 0, first.start() if first else 0) + 1 :][:_ENCODING_SAMPLE]
+    sample = chunk[:_ENCODING_SAMPLE]
+    if chunk.count(b"\0", 0, 400) < 20 and not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        # Digits and repeated cells drown the few letters that tell encodings apart.
+        lines = islice((line for line in chunk.splitlines() if not line.isascii()), _ENCODING_LINES)
+        cells = dict.fromkeys(re.split(rb'[,;"\t\n\0\x1b]', b"\n".join(lines)))
+        sample = b" ".join(cell for cell in cells if not cell.isascii())[:_ENCODING_SAMPLE] + b" "
     found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
     if found is None:
         raise TypicaError(

@@ -1,0 +1,195 @@
+"""Read the sheet of a workbook that holds the data."""
+
+import logging
+import re
+import zipfile
+import zlib
+
+from dataclasses import dataclass
+
+import fastexcel
+import polars as pl
+
+from typica.errors import TypicaError, unknown_name
+from typica.tables.cleaning import UNPARSED, fold
+from typica.tables.grid import drop_blank_rows, empty_unnamed, without_rows
+from typica.tables.layout import HEAD_ROWS, find_layout
+from typica.tables.limits import (
+    MAX_CELL_BYTES,
+    MAX_IN_MEMORY_BYTES,
+    MAX_SHEET_CELLS,
+    cell_too_long,
+    check_unpacked,
+)
+from typica.tables.names import distinct_names
+from typica.tables.raw import RawTable
+from typica.tables.totals import find_non_data
+from typica.tables.unpack import Stored
+
+_ROW = UNPARSED  # No column of the user's has this name.
+# An earlier sheet is preferred unless a later one is this much fuller, as data is beside its summary.
+_CLEARLY_FULLER = 1.5
+_CHUNK = 4 << 20
+
+# They warn of every empty column and every chart.
+for _library in ("fastexcel", "calamine"):
+    logging.getLogger(_library).setLevel(logging.ERROR)
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    name: str
+    text: pl.DataFrame
+    cells: int
+
+
+def open_workbook(stored: Stored, name: str, sheet: str | int | None, format: str) -> RawTable:
+    try:
+        if format == "xlsx":
+            _check_sizes(stored, name)
+        book = fastexcel.read_excel(stored.read(0, stored.size))
+        chosen, others = _choose(book, sheet, name)
+        return _read(book, chosen, others, name, format)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise _damaged(name, error) from error
+    except BaseException as error:
+        if type(error).__name__ == "PanicException":
+            raise _damaged(name, error) from error
+        raise
+
+
+def _damaged(name: str, error: BaseException) -> TypicaError:
+    return TypicaError(
+        f"cannot read the workbook {name}: {str(error).splitlines()[0] if str(error) else 'it ends early'}; "
+        "if it has a password or is damaged, open it in Excel and save a plain copy"
+    )
+
+
+def _check_sizes(stored: Stored, name: str) -> None:
+    """The reader lays a sheet out in full, so one stray cell in the far corner would take 500 GB."""
+    with stored.open() as file, zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+        check_unpacked(sum(member.file_size for member in members), stored.size, name, MAX_IN_MEMORY_BYTES)
+        for member in members:
+            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+                continue
+            rows = columns = 0
+            with archive.open(member) as xml:
+                carried = b""
+                while chunk := xml.read(_CHUNK):
+                    tags = (carried + chunk).decode("latin-1")
+                    carried = chunk[-200:]
+                    # Only cells with content count: empty ones carry formats, and the reader skips them.
+                    places = (
+                        pl.Series([tags])
+                        .str.extract_all(r'<(?:\w+:)?c [^<>]*?\br="[A-Z]{1,4}\d{1,9}"(?:[^<>]*[^/<>])?>')
+                        .explode()
+                    )
+                    parts = places.str.extract_groups(r'\br="([A-Z]+)(\d+)"').struct.unnest()
+                    rows = max(rows, int(parts["2"].cast(pl.Int64).max() or 0))
+                    columns = max([columns, *map(_column_number, parts["1"].drop_nulls().unique())])
+            if rows * columns > MAX_SHEET_CELLS:
+                raise TypicaError(
+                    f"a sheet of {name} spans {rows:,} rows and {columns:,} columns, and the limit is "
+                    f"{MAX_SHEET_CELLS:,} cells; delete any stray cells far from the table, or save it as CSV"
+                )
+
+
+def _column_number(letters: str) -> int:
+    number = 0
+    for letter in letters:
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number
+
+
+def _load(book: fastexcel.ExcelReader, name: str) -> tuple[_Sheet, bool]:
+    loaded = book.load_sheet(name, header_row=None, dtypes="string")
+    text = loaded.to_polars() if loaded.width else pl.DataFrame()
+    cells = sum(column.count() for column in text.get_columns())
+    return _Sheet(name, text, cells), loaded.visible == "visible"
+
+
+def _choose(book: fastexcel.ExcelReader, wanted: str | int | None, name: str) -> tuple[_Sheet, list[_Sheet]]:
+    """The sheet to read, and the others that hold a table."""
+    names = book.sheet_names
+    if wanted is not None:
+        matching = [n for n in names if n == str(wanted)] or [
+            n for n in names if fold(n) == fold(str(wanted))
+        ]
+        if not matching and str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+            matching = [names[int(wanted) - 1]]
+        if not matching:
+            raise unknown_name("sheet", str(wanted), names, name)
+        return _load(book, matching[0])[0], []
+    loaded = [_load(book, sheet_name) for sheet_name in names]
+    sheets = [sheet for sheet, shown in loaded if shown and sheet.cells] or [sheet for sheet, _ in loaded]
+    if not sheets:
+        raise TypicaError(f"{name} has no sheets")
+    fullest = max(map(_bulk, sheets))
+    chosen = next(sheet for sheet in sheets if _CLEARLY_FULLER * _bulk(sheet) >= fullest)
+    return chosen, [sheet for sheet in sheets if sheet is not chosen and min(sheet.text.shape) > 1]
+
+
+def _bulk(sheet: _Sheet) -> float:
+    """Filled cells. Notes stand in one column, so the fullest column counts for little."""
+    return sheet.cells - 0.9 * max((column.count() for column in sheet.text.get_columns()), default=0)
+
+
+def _read(
+    book: fastexcel.ExcelReader, sheet: _Sheet, others: list[_Sheet], name: str, format: str
+) -> RawTable:
+    grid = sheet.text
+    head = [[(cell or "").strip() for cell in row] for row in grid.head(HEAD_ROWS).iter_rows()]
+    if not any(map(any, head)):
+        raise TypicaError(f'the sheet "{sheet.name}" of {name} is empty')
+    if any((cells.str.len_bytes() > MAX_CELL_BYTES).any() for cells in grid.get_columns()):
+        raise cell_too_long(name)
+    layout = find_layout(head)
+    header = [cell.removesuffix(" 00:00:00") for cell in layout.header]
+    text = grid.slice(layout.start)
+    text.columns = distinct_names(header)
+    other = find_non_data(text, whole=True)
+    # The numbers of the rows ride along in a last column, which the tidying does not look at.
+    rows = drop_blank_rows(
+        without_rows(text.with_columns(pl.int_range(pl.len()).alias(_ROW)), other.rows), layout.header
+    )
+    kept = rows.get_column(_ROW)
+    unused = empty_unnamed(rows, header)
+    exact = (
+        book.load_sheet(sheet.name, header_row=None, dtypes="float")
+        .to_polars()[kept + layout.start]
+        .get_columns()
+    )
+    columns = [
+        _restored(cells, exact[i])
+        for i, cells in enumerate(rows.get_columns()[:-1])
+        if cells.name not in unused
+    ]
+    notices = [f"{name}: {notice}" for notice in (*layout.notices, *other.notices)]
+    if others:
+        rest = ", ".join(f'"{other.name}"' for other in others[:5]) + (", ..." if len(others) > 5 else "")
+        notices.insert(0, f'{name}: read the sheet "{sheet.name}"; to read another ({rest}), pass --sheet')
+    details = (f'sheet "{sheet.name}"', *layout.details, *other.details)
+    return RawTable(
+        name,
+        "file",
+        format,
+        pl.DataFrame(columns),
+        loose=True,
+        details=details,
+        notices=tuple(notices),
+        identity=f" [{sheet.name}]" if len(book.sheet_names) > 1 else "",
+    )
+
+
+def _restored(text: pl.Series, exact: pl.Series) -> pl.Series:
+    """Undo what the reader's text adds or loses: it rounds to nine decimals, and gives a time to every date."""
+    rounded = text.cast(pl.Float64, strict=False) != exact
+    if rounded.any():
+        text = exact.cast(pl.String).zip_with(rounded, text).alias(text.name)
+    times = text.filter(text.str.contains(r"^\d{4}-\d\d-\d\d \d\d:"))
+    if times.is_empty():
+        return text
+    if times.str.starts_with("1899-12-3").all():
+        return text.str.replace(r"^1899-12-3\d ", "")
+    return text.str.strip_suffix(" 00:00:00") if times.str.ends_with(" 00:00:00").all() else text
