@@ -22,6 +22,7 @@ Statistic = Literal["count", "distinct", "days_since_last", "days_since_first", 
 SECONDS_A_DAY = 86_400
 DECIMALS = 6  # Kept of a typical value of 1 to 999. Sums then stay exact up to nine billion.
 LEAST_DECIMALS = 3  # Large amounts keep their cents.
+MOST_DECIMALS = 300  # The scale must itself be a float.
 
 _KEY = "key"
 
@@ -101,7 +102,7 @@ def _decimals(sample: pl.DataFrame, columns: tuple[str, ...]) -> int | None:
     if (sizes == np.round(sizes)).all():
         return None
     thousands = int(np.log10(np.median(sizes[sizes > 0])) // 3)
-    return min(max(DECIMALS - 3 * thousands, LEAST_DECIMALS), np.finfo(float).precision * 10)
+    return min(max(DECIMALS - 3 * thousands, LEAST_DECIMALS), MOST_DECIMALS)
 
 
 def _named_apart(measures: list[Measure], per: str) -> Iterator[Measure]:

@@ -1,11 +1,9 @@
 """A condition on one column, in SQL."""
 
-from collections.abc import Collection
-
 from typica.rules.conditions import Condition
-from typica.rules.tree import Value
-from typica.sql import cells
-from typica.sql.cells import IS_FINITE, Cell
+from typica.sql import categories
+from typica.sql.cells import Cell
+from typica.sql.numbers import IS_FINITE, may_not_be_finite, number_of
 from typica.sql.quoting import is_among, literal
 
 EXACT_INTEGERS = 2**53  # Past this, an integer and the float that Python compares may differ.
@@ -13,7 +11,7 @@ EXACT_INTEGERS = 2**53  # Past this, an integer and the float that Python compar
 
 def condition_sql(condition: Condition, cell: Cell) -> str:
     """True for the rows that match, and false or NULL for the others. It can stand beside an AND."""
-    by_kind = _number_tests if cell.cleaning.kind == "number" else _category_tests
+    by_kind = {"number": _number_tests, "text": _text_tests}.get(cell.cleaning.kind, _boolean_tests)
     tests, blank = by_kind(condition, cell)
     if condition.values == ():
         return f"({blank})" if condition.blanks else "1 = 0"
@@ -23,7 +21,7 @@ def condition_sql(condition: Condition, cell: Cell) -> str:
 def _number_tests(condition: Condition, cell: Cell) -> tuple[list[str], str]:
     """The tests for a cell that is not blank, and the test for one that is."""
     low, high, dialect = condition.low, condition.high, cell.dialect
-    number = compared = cells.number_of(cell)
+    number = compared = number_of(cell)
     if any(limit is not None and abs(limit) >= EXACT_INTEGERS for limit in (low, high)):
         compared = f"CAST({number} AS {dialect.double})"
     tests = [] if low is None else [f"{compared} >= {literal(low, dialect)}"]
@@ -32,7 +30,7 @@ def _number_tests(condition: Condition, cell: Cell) -> tuple[list[str], str]:
     tests += [is_among(number, condition.excluded, dialect, negated=True)] if condition.excluded else []
     tests = tests or [f"{number} IS NOT NULL"]
     blank = f"{number} IS NULL"
-    if not cells.may_not_be_finite(cell):
+    if not may_not_be_finite(cell):
         return tests, blank
 
     # NaN ranks above every number. Typed tables hold neither it nor infinity: there only NaN gets a test.
@@ -45,19 +43,14 @@ def _number_tests(condition: Condition, cell: Cell) -> tuple[list[str], str]:
     return tests, blank if admits_nan else f"{blank} OR NOT {cell.sql}{IS_FINITE}"
 
 
-def _category_tests(condition: Condition, cell: Cell) -> tuple[list[str], str]:
-    dialect = cell.dialect
-    is_text = cell.cleaning.kind == "text"
-    category = cells.text_of(cell) if is_text else cells.value_of(cell)
-    words = cells.blank_words(cell) if is_text else []
-    blank = f"{category} IS NULL" + (f" OR {cells.is_blank_word(cell)}" if words else "")
+def _text_tests(condition: Condition, cell: Cell) -> tuple[list[str], str]:
+    if condition.values:
+        return [categories.is_one_of(cell, condition.values)], categories.is_blank(cell)
+    return categories.is_none_of(cell, condition.excluded), categories.is_blank(cell)
 
-    def spelt(values: Collection[Value]) -> list[Value]:
-        return [*values, *(each for each, usual in cell.cleaning.spellings.items() if usual in values)]
 
-    if condition.values is not None:
-        return [is_among(category, spelt(condition.values), dialect)] if condition.values else [], blank
-    excluded = spelt(condition.excluded) + ([""] if words == [""] else [])
-    tests = [is_among(category, excluded, dialect, negated=True)] if excluded else []
-    tests += [cells.is_blank_word(cell, negated=True)] if len(words) > 1 else []
-    return tests or [f"{category} IS NOT NULL"], blank
+def _boolean_tests(condition: Condition, cell: Cell) -> tuple[list[str], str]:
+    boolean = categories.boolean_of(cell) if cell.cleaning.kind == "boolean" else cell.sql
+    listed = condition.values or condition.excluded
+    test = is_among(boolean, listed, cell.dialect, negated=not condition.values) if listed else None
+    return [test or f"{boolean} IS NOT NULL"], f"{boolean} IS NULL"

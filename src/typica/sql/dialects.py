@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from typica.errors import unknown_name
 
-# The text that Polars reads as a number. It needs no backslash, which each database escapes differently.
-_NUMBER = "'^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$'"
-# A longer exponent would overflow even PostgreSQL's NUMERIC, which is an error there.
-_BOUNDED_NUMBER = "'^([+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?0*[0-9]{{1,4}})?)$'"
+_LARGEST = "1.7976931348623157e308"
+_WITHOUT_OVERFLOW = "NULLIF(NULLIF({0}, CAST('inf' AS {1})), CAST('-inf' AS {1}))"
+_SQUEEZE_BY_PATTERN = r"REGEXP_REPLACE({0}, '[ \t\r\n\u00a0\u3000]+', ' ')"
+_SQUEEZE_BY_REPLACING = "REPLACE(REPLACE({0}, '  ', ' '), '  ', ' ')"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,9 +27,10 @@ class Dialect:
     exact: str = "{0}"  # Text that is equal only to the same characters, whatever the column's collation.
     ordered: str = "{0}"  # Exact text that sorts by code point.
     trim: str  # Removes the SPACES of `tables.cleaning`.
-    parse_number: str  # NULL for text that is no number, and never an error.
+    squeeze: str  # Turns each run of spaces into one.
+    extract: str | None  # The match of the regular expression {1}, where there are such.
+    parse_number: str  # NULL for an overflow and for text that is no number, after `extract` if there is one.
     partition: str = "{0}"
-    most_nested_cases: int = 50
 
 
 _ALL = (
@@ -39,17 +40,20 @@ _ALL = (
         character="CHAR({0})",
         double="REAL",
         trim="TRIM({0}, CHAR(32, 9, 13, 10, 160, 12288))",
+        squeeze=_SQUEEZE_BY_REPLACING,
+        extract=None,
         # A cast reads "12 kg" as 12, but a comparison converts only text that is a number throughout.
-        parse_number="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
-        most_nested_cases=15,  # The parser's stack holds 100 tokens.
+        parse_number="(SELECT CAST(n AS REAL) FROM (SELECT {0} AS n) "
+        "WHERE CAST(n AS NUMERIC) = n AND n * 0 = 0)",
     ),
     Dialect(
         name="duckdb",
         title="DuckDB",
         trim=r"TRIM({0}, E' \t\r\n' || CHR(160) || CHR(12288))",
-        parse_number=f"TRY_CAST(REGEXP_EXTRACT({{0}}, {_NUMBER}) AS DOUBLE)",
+        squeeze=r"REGEXP_REPLACE({0}, '[\s\pZ]+', ' ', 'g')",
+        extract="REGEXP_EXTRACT({0}, {1})",
+        parse_number=_WITHOUT_OVERFLOW.format("TRY_CAST({0} AS DOUBLE)", "DOUBLE"),
         double="DOUBLE PRECISION",
-        most_nested_cases=15,  # So that the same text runs in SQLite.
     ),
     Dialect(
         name="postgres",
@@ -58,10 +62,11 @@ _ALL = (
         double="DOUBLE PRECISION",
         ordered='{0} COLLATE "C"',
         trim=r"BTRIM({0}, E' \t\r\n\u00a0\u3000')",
+        squeeze=r"REGEXP_REPLACE({0}, E'[\\s\u00a0\u3000]+', ' ', 'g')",
+        extract="SUBSTRING({0} FROM {1})",
         # A cast to a float fails both on overflow and on underflow.
         parse_number="(SELECT CASE WHEN ABS(n) < 3e-324 THEN 0 WHEN ABS(n) < 1.7976931348623158e308 "
-        "THEN CAST(n AS DOUBLE PRECISION) END "
-        f"FROM CAST(SUBSTRING({{0}} FROM {_BOUNDED_NUMBER}) AS NUMERIC) AS n)",
+        "THEN CAST(n AS DOUBLE PRECISION) END FROM CAST({0} AS NUMERIC) AS n)",
     ),
     Dialect(
         name="mysql",
@@ -74,9 +79,10 @@ _ALL = (
         text="{0}",
         exact="CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin",
         trim=r"REGEXP_REPLACE({0}, '^\\s+|\\s+$', '')",
-        # A cast turns an overflow into the largest float.
-        parse_number=f"CASE WHEN {{0}} REGEXP {_NUMBER} "
-        "AND ABS(CAST({0} AS DOUBLE)) < 1.7976931348623157e308 THEN CAST({0} AS DOUBLE) END",
+        squeeze=r"REGEXP_REPLACE({0}, '\\s+', ' ')",
+        extract="REGEXP_SUBSTR({0}, {1})",
+        # A cast reads empty text as 0, and an overflow as the largest float.
+        parse_number=f"NULLIF(NULLIF(CAST(NULLIF({{0}}, '') AS DOUBLE), {_LARGEST}), -{_LARGEST})",
     ),
     Dialect(
         name="spark",
@@ -86,7 +92,9 @@ _ALL = (
         spliced="$",  # Spark replaces ${name} before it parses.
         text="CAST({0} AS STRING)",
         trim=r"BTRIM({0}, ' \t\r\n\u00a0\u3000')",
-        parse_number=f"TRY_CAST(REGEXP_EXTRACT({{0}}, {_NUMBER}, 0) AS DOUBLE)",
+        squeeze=_SQUEEZE_BY_PATTERN,
+        extract="REGEXP_EXTRACT({0}, {1}, 0)",
+        parse_number=_WITHOUT_OVERFLOW.format("TRY_CAST({0} AS DOUBLE)", "DOUBLE"),
     ),
     Dialect(
         name="bigquery",
@@ -96,7 +104,9 @@ _ALL = (
         double="FLOAT64",
         text="CAST({0} AS STRING)",
         trim=r"TRIM({0}, ' \t\r\n\u00a0\u3000')",
-        parse_number=f"IF(REGEXP_CONTAINS({{0}}, {_NUMBER}), SAFE_CAST({{0}} AS FLOAT64), NULL)",
+        squeeze=_SQUEEZE_BY_PATTERN,
+        extract="REGEXP_EXTRACT({0}, {1})",
+        parse_number=_WITHOUT_OVERFLOW.format("SAFE_CAST({0} AS FLOAT64)", "FLOAT64"),
         partition="CAST({0} AS STRING)",  # A window cannot be partitioned by a float.
     ),
     Dialect(
@@ -104,7 +114,9 @@ _ALL = (
         title="Snowflake",
         backslashes=True,
         trim=r"TRIM({0}, ' \t\r\n\u00a0\u3000')",
-        parse_number=f"TRY_TO_DOUBLE(REGEXP_SUBSTR({{0}}, {_NUMBER}))",
+        squeeze=_SQUEEZE_BY_PATTERN,
+        extract="REGEXP_SUBSTR({0}, {1})",
+        parse_number=_WITHOUT_OVERFLOW.format("TRY_TO_DOUBLE({0})", "DOUBLE"),
     ),
     Dialect(
         name="sqlserver",
@@ -120,10 +132,11 @@ _ALL = (
         text="CAST({0} AS NVARCHAR(4000))",
         exact="{0} COLLATE Latin1_General_100_BIN2",
         trim="TRIM(N' ' + NCHAR(9) + NCHAR(13) + NCHAR(10) + NCHAR(160) + NCHAR(12288) FROM {0})",
+        squeeze=_SQUEEZE_BY_REPLACING,
+        extract=None,
         # A cast reads empty text as 0, and "1d2" as 100.
-        parse_number="CASE WHEN {0} LIKE '%[0-9]%' AND {0} NOT LIKE '%[^-+.0-9eE]%' "
-        "THEN TRY_CAST({0} AS FLOAT) END",
-        most_nested_cases=7,  # Of ten, as the cleaning takes up to three.
+        parse_number="(SELECT TRY_CAST(n AS FLOAT) FROM (SELECT {0} AS n) AS plain "
+        "WHERE n LIKE '%[0-9]%' AND n NOT LIKE '%[^-+.0-9eE]%')",
     ),
 )
 

@@ -55,14 +55,28 @@ def literal(value: Value, dialect: Dialect) -> str:
 
 
 def is_among(operand: str, values: Iterable[Value], dialect: Dialect, *, negated: bool = False) -> str:
-    """The test for one or more values."""
-    written = list(dict.fromkeys(literal(value, dialect) for value in values))
-    if len(written) > 1:
-        return f"{operand} {'NOT IN' if negated else 'IN'} ({', '.join(written)})"
-    return f"{operand} {'<>' if negated else '='} {written[0]}"
+    return is_in(operand, [literal(value, dialect) for value in values], negated=negated)
 
 
-def concat(parts: Sequence[str], dialect: Dialect) -> str:
+def is_in(operand: str, written: Iterable[str], *, negated: bool = False) -> str:
+    """The test for one or more values that are in SQL already."""
+    distinct = list(dict.fromkeys(written))
+    if len(distinct) > 1:
+        return f"{operand} {'NOT IN' if negated else 'IN'} ({', '.join(distinct)})"
+    return f"{operand} {'<>' if negated else '='} {distinct[0]}"
+
+
+def extract(text: str, pattern: str, dialect: Dialect) -> str:
+    """The part of the text that a regular expression matches, or else empty text or NULL."""
+    assert dialect.extract is not None
+    pattern = re.sub(r"\\([.+*?()|{}$])", r"[\1]", pattern)
+    if dialect.name != "bigquery":
+        # Snowflake knows only plain groups, and PostgreSQL returns the first. BigQuery refuses a second.
+        pattern = f"({pattern.replace('(?:', '(')})" if "(?:" in pattern else pattern
+    return dialect.extract.format(text, literal(pattern, dialect))
+
+
+def _concat(parts: Sequence[str], dialect: Dialect) -> str:
     if len(parts) == 1:
         return parts[0]
     if dialect.concat.isalpha():
@@ -97,7 +111,7 @@ def _string(text: str, dialect: Dialect) -> str:
         for odd, piece in enumerate(pieces)
         if piece or not text
     ]
-    return concat(parts, dialect)
+    return _concat(parts, dialect)
 
 
 def _escape(text: str, quote: str, unsafe: str = "") -> str:

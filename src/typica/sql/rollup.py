@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from typica.prepare.rollup import Measure, Rollup
-from typica.sql.cells import Cell, Cells, value_of
+from typica.sql.categories import boolean_of, category_of
+from typica.sql.cells import Cell, Cells
 from typica.sql.dates import day_of
 from typica.sql.dialects import Dialect
+from typica.sql.numbers import finite_number_of
 from typica.sql.quoting import quote_name
 from typica.tables.cleaning import Cleaning
 
@@ -60,7 +62,10 @@ def _column(name: str, dialect: Dialect) -> str:
 
 
 def _cleaned(cell: Cell) -> str:
-    return day_of(cell) if cell.cleaning.kind == "date" else value_of(cell)
+    if cell.cleaning.kind == "text":
+        return "\n    ".join(category_of(cell))
+    by_kind = {"date": day_of, "number": finite_number_of, "boolean": boolean_of}
+    return by_kind[cell.cleaning.kind](cell) if cell.cleaning.kind in by_kind else cell.sql
 
 
 def _aggregate(measure: Measure, dialect: Dialect) -> str:

@@ -6,9 +6,10 @@ from typing import Literal
 from typica.prepare.rollup import Rollup
 from typica.rules.conditions import Condition
 from typica.rules.tree import Leaf, Node, Split
-from typica.sql.cells import IS_FINITE, Cells
+from typica.sql.cells import Cells
 from typica.sql.conditions import condition_sql
 from typica.sql.dialects import DEFAULT_DIALECT, Dialect, find_dialect
+from typica.sql.numbers import IS_FINITE
 from typica.sql.quoting import comment, quote_name, quote_table
 from typica.sql.rollup import ROLLED_UP, rolled_up_cells, rollup_steps
 from typica.tables.cleaning import Cleaning
@@ -16,6 +17,7 @@ from typica.tables.cleaning import Cleaning
 Origin = Literal["database", "file", "frame"]
 
 ALIAS = "t"
+MOST_NESTED_CASES = 4  # More is hard to read, and with the cleaning too deep for SQLite's parser.
 
 
 def select_sql(
@@ -66,7 +68,7 @@ def case_sql(
     if isinstance(tree, Leaf):
         return str(tree.pattern)
     cells = _cells(cleaning, dialect, origin, rollup, alias)
-    cases = _cases(tree, cells, names or {}, cells.dialect.most_nested_cases)
+    cases = _cases(tree, cells, names or {}, MOST_NESTED_CASES)
     return f"\n{indent}".join(["CASE", *(f"  {line}" for line in cases), "END"])
 
 
@@ -100,7 +102,7 @@ def _remarks(query: str, dialect: Dialect, origin: Origin, rollup: Rollup | None
     if rollup:
         yield f"The result has one row for each {rollup.per}. Lines with none share one row."
     yield "A blank passes no test, and so takes the ELSE."
-    if IS_FINITE in query:
+    if f"{dialect.quotes[1]}{IS_FINITE}" in query:
         yield f"The test x{IS_FINITE} fails for NaN and infinity, which count as blanks."
 
 
