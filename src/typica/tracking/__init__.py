@@ -1,0 +1,1 @@
+"""Patterns through time: their shares, the alerts, and their lineage across refits."""
