@@ -110,7 +110,7 @@ def make_options(given: Mapping[str, Any], *groups: str) -> Options:
     for name in given:
         if name not in allowed:
             raise unknown_name("option", name, allowed, "the options of this call")
-    values = {}
+    values: dict[str, Any] = {}
     for name, value in (stored | given).items():
         if name not in allowed:  # One config file serves every command.
             continue

@@ -7,12 +7,19 @@ from contextvars import ContextVar
 
 logger = logging.getLogger("typica")
 
+_stage: ContextVar[str] = ContextVar("stage", default="Working")
 _collected: ContextVar[list[str] | None] = ContextVar("notices", default=None)
 
 
 def stage(text: str, done: int | None = None, total: int | None = None) -> None:
     """Say what is being worked on and, where known, how many rows of how many are done."""
+    _stage.set(text)
     logger.info(text, extra={"done": done, "total": total})
+
+
+def advance(done: int, total: int | None) -> None:
+    """Say how many rows the current stage has done."""
+    stage(_stage.get(), done, total)
 
 
 def notice(text: str, about_data: bool = True) -> None:

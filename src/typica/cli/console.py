@@ -61,9 +61,9 @@ class _Status(logging.Handler):
             self.erase()
             warn(text)
             return
-        if text != self._stage:
-            self._stage, self._since = text, time.monotonic()
         done, total = getattr(record, "done", None), getattr(record, "total", None)
+        if text != self._stage or done == 0:
+            self._stage, self._since = text, time.monotonic()
         self._counts = f": {done:,} rows" if done else ""
         if done and total and done < total:
             left = (time.monotonic() - self._since) * (total - done) / done

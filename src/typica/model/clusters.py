@@ -24,7 +24,8 @@ class Clusters:
     ids: tuple[int, ...]  # The cluster of each point, from 1.
     are_centres: bool
     metric: MixedMetric | None = None
-    reach: tuple[float, ...] = ()  # For each cluster, the distance past which a row is an outlier.
+    reach: tuple[float, ...] = ()  # For each cluster, the distance past which a row is far from it.
+    casts_out: bool = False  # Whether such a row is an outlier.
 
     @property
     def k(self) -> int:
@@ -57,8 +58,8 @@ class Clusters:
         return metric.nearest(*self.encoding.split(self.matrix), *self.encoding.split(points))
 
     def too_far(self, positions: NDArray[np.integer], distances: NDArray[np.floating]) -> NDArray[np.bool_]:
-        """Which located rows lie past their cluster's reach."""
-        if not self.reach:
+        """Which located rows are outliers for lying past their cluster's reach."""
+        if not self.casts_out:
             return np.zeros(len(positions), bool)
         far: NDArray[np.bool_] = distances > np.array(self.reach)[self.id_array - 1][positions]
         return far

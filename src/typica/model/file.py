@@ -114,6 +114,6 @@ def _inconsistency(learnt: Learnt) -> str | None:
         return "its encoding is empty, or has a scale that is not positive"
     if len(clusters.points) != len(clusters.ids) or {*map(len, clusters.points)} != {len(encoding.owners)}:
         return "its clusters do not fit its encoding"
-    if min(clusters.ids) < 1 or len(clusters.reach) not in (0, clusters.k):
+    if min(clusters.ids) < 1 or len(clusters.reach) != clusters.k:
         return "its clusters are misnumbered"
     return None

@@ -82,6 +82,9 @@ class Learnt:
     cleaning: dict[str, Cleaning]  # Of the source's columns that the model reads.
     rollup: Rollup | None
     labelling: Labelling
+    highest_id: int = (
+        0  # Of any earlier model in its lineage, so that a vanished pattern's id is never reused.
+    )
 
     @property
     def agreement(self) -> float:

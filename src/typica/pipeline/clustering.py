@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from typica import progress
 from typica.cluster.kmeans import fit_kmeans, lloyd
+from typica.cluster.neighbours import nearest_neighbours
 from typica.cluster.peaks import Peaks, exemplars
 from typica.engines.sampling import sample_positions
 from typica.model.clusters import Clusters, MixedMetric, stored
@@ -17,7 +18,7 @@ from typica.pipeline.methods import fit_peaks_as_asked, kmeans_settings
 from typica.pipeline.screening import Screened
 from typica.pipeline.space import Space, candidate_spaces, ranked_out, without
 from typica.prepare.columns import used_columns
-from typica.prepare.encoding import Points
+from typica.prepare.encoding import Encoding, Points
 from typica.prepare.outliers import LEAST_VALUES, far_limits
 from typica.rules.influence import influence
 
@@ -69,19 +70,32 @@ def _settle_centres(
         return Clusters(grouping.space.encoding, stored(fitted.centres), ids, are_centres=True)
 
     clusters = settle(points)
-    if options.outliers != "auto" or len(points) < LEAST_VALUES:
-        return clusters
     positions, distances = clusters.locate(points)
-    clusters = replace(clusters, reach=_reach(positions, distances.astype(np.float64), clusters.k))
+    reach = _reach(positions, distances, clusters.k, _least_reach(clusters.encoding))
+    clusters = replace(clusters, reach=reach, casts_out=options.outliers == "auto")
     far = clusters.too_far(positions, distances)
-    return replace(settle(points[~far]), reach=clusters.reach) if far.any() else clusters
+    again = settle(points[~far]) if far.any() else clusters
+    return replace(clusters, points=again.points) if again.k == clusters.k else clusters
 
 
-def _reach(positions: NDArray[np.integer], distances: NDArray[np.float64], k: int) -> tuple[float, ...]:
+def _least_reach(encoding: Encoding) -> float:
+    """Past the step between two categories, which alone makes no outlier; and never zero."""
+    steps = [1.5 * code.weight**0.5 / code.spread for code in encoding.categories]
+    return max([*steps, 1.0])
+
+
+def _reach(
+    clusters: NDArray[np.integer], distances: NDArray[np.floating], k: int, least: float
+) -> tuple[float, ...]:
     """A row must be far both for its cluster and for the table, lest a tight cluster cast out its edge."""
-    overall = max(far_limits(np.sort(distances))[1], 1.0)
-    own = [np.sort(distances[positions == cluster]) for cluster in range(k)]
-    return tuple(max(overall, far_limits(each)[1] if len(each) >= LEAST_VALUES else 0) for each in own)
+
+    def limit(own: NDArray[np.floating]) -> float:
+        if len(own) < LEAST_VALUES:
+            return float(own.max(initial=0)) * 2
+        return far_limits(np.sort(own).astype(np.float64))[1]
+
+    overall = limit(distances)
+    return tuple(max(limit(distances[clusters == each]), overall, least) for each in range(k))
 
 
 def _keep_exemplars(grouping: Grouping, points: Points, options: Options) -> Clustering:
@@ -97,6 +111,10 @@ def _keep_exemplars(grouping: Grouping, points: Points, options: Options) -> Clu
             chosen = exemplars(grouping.points, peaks, EXEMPLARS)
     ids = tuple((grouping.labels[chosen] + 1).tolist())
     clusters = Clusters(encoding, stored(grouping.points[chosen]), ids, are_centres=False, metric=metric)
+    apart = nearest_neighbours(clusters.matrix, 1)[1][:, 0]
+    clusters = replace(
+        clusters, reach=_reach(clusters.id_array - 1, apart, clusters.k, _least_reach(encoding))
+    )
     return Clustering(grouping.space, clusters, evidence, points)
 
 

@@ -12,7 +12,7 @@ from typica.errors import TypicaError
 from typica.model.evidence import Candidate, Evidence, Verdict
 from typica.options import Options
 from typica.pipeline.methods import Method, choose_method
-from typica.pipeline.space import Space
+from typica.pipeline.space import Space, without
 from typica.prepare.encoding import Points
 
 PREFERRED_KS = (4, 5, 6, 7, 8, 3)  # Without natural groups: as many segments as people act on.
@@ -56,11 +56,24 @@ def group(
 def _look_for_groups(
     rows: pl.DataFrame, spaces: list[Space], rng: np.random.Generator
 ) -> tuple[Space, Points, Groups | None]:
-    looks = []
+    """The space that shows the most groups; of equals, the plainest. Without groups, the first."""
+    best: tuple[Space, Points, Groups | None] | None = None
     for space in spaces:
-        points = space.encoding.encode(rows)
-        looks.append((space, points, natural_groups(points, rng)))
-    return max(reversed(looks), key=lambda look: look[2].k if look[2] else look is looks[0])
+        if best and best[2] and space.last_resort:
+            break
+        points, numbers = space.encoding.encode(rows), len(space.encoding.numbers)
+        looked_at = np.ascontiguousarray(points[:, :numbers]) if space.numbers_only else points
+        groups = natural_groups(looked_at, rng)
+        if groups and groups.method == "peaks" and space.numbers_only:
+            unused = [code.column for code in space.encoding.categories]
+            space, points = (
+                without(space, dict.fromkeys(unused, "no help in telling the groups apart")),
+                looked_at,
+            )
+        if best is None or (groups and groups.k >= (best[2].k if best[2] else 0)):
+            best = space, points, groups
+    assert best
+    return best
 
 
 def _ks_to_try(

@@ -15,7 +15,7 @@ from typica.prepare import review
 from typica.prepare.columns import used_columns
 from typica.prepare.outliers import fit_fences
 from typica.prepare.roles import Column
-from typica.tables.marks import ROW
+from typica.tables.marks import ROW, unmarked
 
 LISTED_ROWS = 1000
 
@@ -50,7 +50,7 @@ def inspect(source: Any, options: Options) -> Inspection:
         ]
         texts = review.review_texts(findings, len(block))
         listed = pl.DataFrame({"row": block[ROW].cast(pl.Int64) + 1, "review": texts}).drop_nulls()
-        blanks = Counter(block.select(columns).null_count().row(0, named=True))
+        blanks = Counter(unmarked(block).null_count().row(0, named=True))
         return [(blanks, review.count_reasons(texts), listed.head(LISTED_ROWS))]
 
     blanks, reasons, listed = zip(*engine.reduce(examine, operator.add), strict=True)

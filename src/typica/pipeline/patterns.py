@@ -55,7 +55,7 @@ def grow_rules(
     return _with_leaves(tree, numbered), replace(
         clusters,
         ids=tuple(cluster_ids[old - 1] for old in clusters.ids),
-        reach=tuple(clusters.reach[old] for old in order) if clusters.reach else (),
+        reach=tuple(clusters.reach[old] for old in order),
     )
 
 
@@ -82,7 +82,8 @@ def draft_patterns(
     names = name_patterns(rules, typical)
     middles = _middle_rows(points, route(tree, screened.fit_rows))
     key = screened.key
-    keys = screened.fit_rows[key] if key and (options.key or sample.schema[key].is_numeric()) else None
+    is_named = options.key and not options.per  # A roll-up sets the key without the user's naming it.
+    keys = screened.fit_rows[key] if key and (is_named or sample.schema[key].is_numeric()) else None
     return tuple(
         Pattern(
             id=leaf.pattern,

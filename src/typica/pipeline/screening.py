@@ -20,7 +20,7 @@ from typica.prepare.outliers import DensityTest, Fence, fit_density_test, fit_fe
 from typica.prepare.roles import Column
 from typica.prepare.scaling import fit_encoding
 from typica.prepare.transactions import transactions_hint
-from typica.tables.marks import DECISION, REPEAT, ROW, unmarked
+from typica.tables.marks import DECISION, REPEAT, unmarked
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def give_roles(opened: Opened) -> tuple[Engine, Sample, dict[str, Column], str |
         progress.notice(hint)
     engine = mark_rows(opened, key)
     if engine is not opened.engine:
-        sample = Sample(_with_marks(engine, sample), sample.total)
+        sample = draw_sample(engine, options)
     return engine, sample, columns, key
 
 
@@ -106,20 +106,6 @@ def mark_rows(opened: Opened, key: str | None) -> Engine:
         )
     verdicts = {row: decision.verdict for decision, row in zip(made, rows, strict=True) if row is not None}
     return engine.map(partial(decisions.mark_decisions, verdicts=verdicts)) if verdicts else engine
-
-
-def _with_marks(engine: Engine, sample: Sample) -> pl.DataFrame:
-    """The sample's rows with the marks that the table has gained since it was drawn."""
-    wanted = sample.rows[ROW].implode()
-
-    def marks(block: pl.DataFrame) -> list[pl.DataFrame]:
-        return [
-            block.filter(pl.col(ROW).is_in(wanted)).select(
-                pl.selectors.by_name(ROW, REPEAT, DECISION, require_all=False)
-            )
-        ]
-
-    return sample.rows.join(pl.concat(engine.reduce(marks, operator.add, [])), ROW, maintain_order="left")
 
 
 def _passing(rows: pl.DataFrame, screen: Screen, place: str) -> pl.DataFrame:

@@ -6,12 +6,12 @@ import numpy as np
 import polars as pl
 
 from typica.options import Options
-from typica.prepare.association import linked_columns
+from typica.prepare.association import has_valley, linked_columns
 from typica.prepare.columns import insisted_on
 from typica.prepare.encoding import Encoding
 from typica.prepare.outliers import Fence
 from typica.prepare.redundancy import redundant_columns, weigh
-from typica.prepare.scaling import unbent
+from typica.prepare.scaling import ranked_numbers, unbent
 
 LINK_ROWS = 4000  # A link too weak to show in this many rows makes no pattern.
 
@@ -20,28 +20,43 @@ LINK_ROWS = 4000  # A link too weak to show in this many rows makes no pattern.
 class Space:
     encoding: Encoding
     left_out: dict[str, str]  # Usable columns that are not in it, each with the reason.
+    numbers_only: bool = False  # Whether gaps are looked for in its numbers alone.
+    last_resort: bool = False  # Whether it is looked at only if the others have no groups.
 
 
 def candidate_spaces(
     rows: pl.DataFrame, encoding: Encoding, fences: tuple[Fence, ...], options: Options
 ) -> list[Space]:
-    """The spaces in which to look for natural groups, in turn. The first serves where none has any."""
+    """The spaces in which to look for natural groups. The first serves where none has any."""
     probe = rows.gather_every(-(-len(rows) // LINK_ROWS))
-    space = without(Space(encoding, {}), redundant_columns(rows, encoding, options))
-    core = space
-    if options.reduce == "auto" and (linked := linked_columns(probe, space.encoding)):
-        unlinked = set(space.encoding.columns) - set(linked) - insisted_on(options)
-        core = without(space, dict.fromkeys(unlinked, "it varies independently of the other columns"))
+    whole = without(Space(encoding, {}), redundant_columns(rows, encoding, options))
+    optional = set(whole.encoding.columns) - insisted_on(options) if options.reduce == "auto" else set()
+    linked = linked_columns(probe, whole.encoding) if optional else []
+    unlinked = optional - set(linked)
+    core = without(whole, dict.fromkeys(unlinked if linked else (), "independent of the other columns"))
     spaces = [replace(core, encoding=weigh(probe, core.encoding, options))]
-    if options.scale == "auto" and core.encoding.numbers:
-        plain = unbent(rows, core.encoding, {fence.column: (fence.low, fence.high) for fence in fences})
-        spaces.append(replace(core, encoding=weigh(probe, plain, replace(options, redundant="none"))))
+    if options.scale != "auto":
+        return spaces
+
+    def plain(space: Space) -> Space:
+        straight = unbent(rows, space.encoding, {fence.column: (fence.low, fence.high) for fence in fences})
+        weighed = weigh(probe, straight, replace(options, redundant="none"))
+        return replace(space, encoding=weighed, numbers_only=True)
+
+    measures = sum(code.weight == 1 for code in core.encoding.numbers)
+    # Where most columns are categories, or the user weighed some, a gap in a number does not speak for all.
+    if 2 * measures >= len(core.encoding.codes) and not (options.weight and core.encoding.categories):
+        spaces.append(plain(core))
+    numbers = [code.column for code in encoding.numbers if code.column in unlinked and not code.order]
+    if gapped := {name for name in numbers if has_valley(ranked_numbers(probe[name]))}:
+        others = dict.fromkeys(optional - gapped, "no help in telling the groups apart")
+        spaces.append(replace(plain(without(whole, others)), last_resort=True))
     return spaces
 
 
 def without(space: Space, reasons: dict[str, str]) -> Space:
     kept = set(space.encoding.columns) - set(reasons)
-    return Space(space.encoding.keeping(kept), space.left_out | reasons)
+    return replace(space, encoding=space.encoding.keeping(kept), left_out=space.left_out | reasons)
 
 
 def ranked_out(indices: pl.DataFrame, options: Options) -> dict[str, str]:
@@ -52,7 +67,7 @@ def ranked_out(indices: pl.DataFrame, options: Options) -> dict[str, str]:
     keep = options.keep or int((scores >= scores.mean()).sum())
     ranked = indices["column"].gather(np.argsort(-scores, kind="stable"))
     return {
-        name: f"it ranks {rank} of {len(ranked)} by {' and '.join(names)}"
+        name: f"ranked {rank} of {len(ranked)} by {' and '.join(names)}"
         for rank, name in enumerate(ranked, 1)
         if rank > keep and name not in dict(options.weight)
     }

@@ -11,6 +11,7 @@ from typica.prepare.encoding import Encoding, Points, as_numbers, level_position
 MOST_BINS = 6  # Finer bins spread a smooth relation over too many cells to show.
 ROWS_A_CELL = 8  # Enough for the chi-squared law to hold.
 MOST_INDICATORS = 3000  # Bounds the table of all pairs of bins, whatever the number of columns.
+VALLEY_BINS = 20  # Few enough that rounded values fill each.
 FALSE_LINKS = 0.01  # Chance that an independent column, or a table of them, seems linked.
 
 
@@ -58,6 +59,15 @@ def linked_columns(table: pl.DataFrame, encoding: Encoding) -> list[str]:
     core = surprise.max(1) > NormalDist().inv_cdf(1 - FALSE_LINKS / count**2)
     linked = surprise[:, core].max(1, initial=0) > NormalDist().inv_cdf(1 - FALSE_LINKS / count)
     return [name for name, is_linked in zip(encoding.columns, linked, strict=True) if is_linked]
+
+
+def has_valley(ranked: NDArray[np.float64]) -> bool:
+    """Whether sorted values fall into two heaps or more, so that the column has structure of its own."""
+    if np.count_nonzero(ranked[1:] > ranked[:-1]) < 2 * VALLEY_BINS:
+        return False
+    counts = np.histogram(ranked / np.abs(ranked).max(), VALLEY_BINS)[0]
+    lower_heap = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return bool((lower_heap > 3 * counts + 3 * np.sqrt(lower_heap)).any())
 
 
 def squared_correlations(points: Points, encoding: Encoding) -> NDArray[np.float64]:

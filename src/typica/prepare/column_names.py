@@ -33,6 +33,19 @@ _KEY_ENDINGS = {
     "postcode",
     "index",
 }
+# Written in one case, "userid" differs from "paid" and "acid" only by its first part.
+_KEYED_THINGS = {
+    "user",
+    "customer",
+    "cust",
+    "client",
+    "member",
+    "account",
+    "order",
+    "product",
+    "item",
+    "store",
+}
 _CODE_ENDINGS = {
     "code",
     "type",
@@ -47,6 +60,7 @@ _CODE_ENDINGS = {
 }
 _CJK_KEY_ENDINGS = ("编号", "序号", "编码", "代码", "号码", "邮编", "番号")
 _COUNTING_WORDS = {"per", "num", "n", "count", "total", "last", "past", "this", "avg", "mean", "since", "in"}
+_MEASURE_WORDS = {"time", "age", "price", "amount", "cost", "count", "quantity", "score", "size", "days"}
 _BIRTH_WORDS = {"birth", "born", "dob"}
 _FILLER_WORDS = {"number", "no", "nr", "num", "of", "name", "id"}
 
@@ -76,17 +90,22 @@ def names_a_key(name: str) -> bool:
         return name.strip() == "#"
     if parts[0] in _KEY_WORDS - {"key"} or parts[-1] in _KEY_WORDS:
         return True
+    if parts[-1].endswith("id") and parts[-1].removesuffix("id") in _KEYED_THINGS:
+        return True
     return name.endswith(("#", *_CJK_KEY_ENDINGS))
 
 
 def may_name_a_key(name: str) -> bool:
     """A weaker sign: "invoice number" is a key, but "sibling number" is a count."""
-    last = words(name)[-1:]
-    return bool(last) and (last[0] in _KEY_ENDINGS or last[0].endswith("id"))
+    return bool(_KEY_ENDINGS.intersection(words(name)[-1:]))
 
 
 def names_a_code(name: str) -> bool:
     return bool(_CODE_ENDINGS.intersection(words(name)[-1:]))
+
+
+def names_a_measure(name: str) -> bool:
+    return bool(_MEASURE_WORDS.intersection(words(name)))
 
 
 def calendar_range(name: str) -> tuple[float, float] | None:

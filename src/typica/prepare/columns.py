@@ -54,9 +54,9 @@ def choose_columns(sample: pl.DataFrame, options: Options, source_column: str | 
     columns = {}
     for values, column in zip(sample, judged, strict=True):
         if values.name == source_column:
-            column = Column("source", False, "it names each row's source")
+            column = Column("source", False, "each row's source")
         elif values.name in earlier_labels:
-            column = Column("other", False, "it is a label from an earlier run")
+            column = Column("other", False, "a label from an earlier run")
         columns[values.name] = _leave_out(values.name, _take_in(values, column, options), options)
     return columns
 
@@ -69,7 +69,7 @@ def _take_in(values: pl.Series, column: Column, options: Options) -> Column:
         return column
     if column.role in ("date", "other") and values.dtype != pl.String and not values.dtype.is_numeric():
         raise TypicaError(
-            f'column "{name}" cannot be clustered on, as {column.reason}; take it out of {flag(option)}'
+            f'column "{name}" cannot be clustered on ({column.reason}); take it out of {flag(option)}'
             " or turn it into a number, such as an age in days"
         )
     if values.n_unique() < 2:
@@ -86,15 +86,15 @@ def _named(options: Options, option: str) -> list[str]:
 
 def _leave_out(name: str, column: Column, options: Options) -> Column:
     if name == options.key:
-        return Column("key", False, "it is the --key")
+        return Column("key", False, "named in --key")
     if name in options.time:
-        return Column("date", False, "it is the --time")
+        return Column("date", False, "named in --time")
     if name in options.describe:
-        return Column(column.role, False, "it is described (--describe), not clustered on")
+        return Column(column.role, False, "described (--describe), not clustered on")
     if name in options.exclude:
-        return Column(column.role, False, "it is named in --exclude")
+        return Column(column.role, False, "named in --exclude")
     if options.columns and column.used and name not in insisted_on(options):
-        return Column(column.role, False, "it is not named in --columns")
+        return Column(column.role, False, "not named in --columns")
     return column
 
 

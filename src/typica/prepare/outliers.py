@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from typica.options import Options
 from typica.prepare.encoding import Encoding, Points, as_numbers, signed_log
-from typica.prepare.scaling import CLIP_SHARE, commonest, log_unit, ranked_numbers
+from typica.prepare.scaling import CLIP_SHARE, log_unit, ranked_numbers
 
 FAR = 5.8  # In deviations of a normal column: one honest value in 150 million lies further out.
 LEAST_VALUES = 8  # Fewer show no usual range.
@@ -91,8 +91,9 @@ def far_limits(ranked: NDArray[np.float64]) -> tuple[float, float]:
 
 def _usual_range(ranked: NDArray[np.float64]) -> tuple[float, float]:
     """Judged on the logarithm where a column is skewed, so that its ordinary tail is left alone."""
-    middle, share = commonest(ranked)
-    varied = ranked[ranked != middle] if share > 0.5 else ranked
+    middle = float(ranked[len(ranked) // 2])
+    others = ranked[ranked != middle]
+    varied = others if 2 * len(others) < len(ranked) else ranked  # A pile of zeros says nothing of the rest.
     if len(varied) < LEAST_VALUES:
         return -np.inf, np.inf
     unit = log_unit(varied)
@@ -100,6 +101,8 @@ def _usual_range(ranked: NDArray[np.float64]) -> tuple[float, float]:
     low, high = far_limits(evened)
     if low == high:
         return -np.inf, np.inf
+    step = float(np.diff(np.unique(evened[(evened >= low) & (evened <= high)])).min())
+    low, high = low - step, high + step  # The next value on a coarse scale is no outlier.
     width, least = high - low, max(LEAST_GROUP, LEAST_GROUP_SHARE * len(ranked))
     for far in (evened[evened < low], evened[evened > high]):
         if len(far) >= least:

@@ -34,22 +34,19 @@ def redundant_columns(sample: pl.DataFrame, encoding: Encoding, options: Options
             and strength[at, twin] > options.redundant_threshold
             and names[at] not in weighted
         ):
-            dropped[names[at]] = f'it repeats "{names[twin]}" ({options.redundant} {strength[at, twin]:.2f})'
+            dropped[names[at]] = f'repeats "{names[twin]}" ({options.redundant} {strength[at, twin]:.2f})'
         else:
             kept.append(at)
     return dropped
 
 
 def weigh(sample: pl.DataFrame, encoding: Encoding, options: Options) -> Encoding:
-    """The final weights: shared among like columns, balanced between kinds, then the user's own."""
+    """The final weights: shared among like columns, unless the user gave one."""
     weights = np.array([code.weight for code in encoding.codes])
-    if options.scale == "auto":
-        is_light = weights < 1
-        if options.redundant == "auto":
-            alike = association.squared_correlations(encoding.encode(sample), encoding) >= ALIKE
-            weights /= np.maximum(alike.sum(1), 1)
-        if is_light.any() and not is_light.all():
-            weights[is_light] *= min(1, weights[~is_light].sum() / weights[is_light].sum())
+    if options.scale == options.redundant == "auto":
+        alike = association.squared_correlations(encoding.encode(sample), encoding) >= ALIKE
+        # Four like columns count as two: they say one thing, but say it with more certainty.
+        weights /= np.sqrt(np.maximum(alike.sum(1), 1))
     chosen = dict(options.weight)
     final = {
         name: chosen.get(name, round(float(w), 6)) for name, w in zip(encoding.columns, weights, strict=True)

@@ -22,13 +22,16 @@ from typica.threads import parallel_map
 
 CLIP_SHARE = 0.01  # Of each tail. Unclipped, a few extreme rows win a cluster of their own.
 SKEWED = 1.0  # Past this skewness, ratios say more than differences.
-LIGHT = 0.25  # Weight of a column with few values, whose gaps would otherwise dictate every cut.
-FEW_STEPS = 5  # A number with no more values than this has such gaps.
-MOSTLY_CONSTANT = 0.8  # So has one whose commonest value holds this share.
+SPAN = 12**0.5  # The length that a column's range gets: an evenly spread one then has variance 1.
+FEW_STEPS = 5  # A number with no more values than this has gaps between them, as a category has.
+# The weight of such a column: two categories lie 0.6 of a number's range apart. At a whole range their
+# gaps dictate every cut, and at a third of one, tables that are mostly categories lose their classes.
+COARSE = 0.36
+FAINT = 0.04  # Enough to settle a row on the border between two groups, and no more.
 
 
 def fit_encoding(sample: pl.DataFrame, columns: dict[str, Column], options: Options) -> Encoding:
-    """Scale each used column, as `options.scale` says, and weigh the light ones."""
+    """Scale each used column, as `options.scale` says."""
     orders = dict(options.ordered)
 
     def fit(name: str) -> NumberCode | CategoryCode:
@@ -76,14 +79,6 @@ def tail_values(ranked: NDArray[np.float64], share: float) -> tuple[float, float
     return float(ranked[cut]), float(ranked[-1 - cut])
 
 
-def commonest(ranked: NDArray[np.float64]) -> tuple[float, float]:
-    """The median of sorted values and its share, which is the commonest value's wherever that passes half."""
-    middle = ranked[len(ranked) // 2]
-    return float(middle), float(ranked.searchsorted(middle, "right") - ranked.searchsorted(middle)) / len(
-        ranked
-    )
-
-
 def ranked_numbers(values: pl.Series, order: tuple[Level, ...] = ()) -> NDArray[np.float64]:
     numbers = as_numbers(values, order)
     return np.sort(numbers[~np.isnan(numbers)])
@@ -99,7 +94,7 @@ def _fit_number(values: pl.Series, scale: str, order: tuple[Level, ...]) -> Numb
     ranked = ranked_numbers(values, order)
     if not len(ranked):
         return NumberCode(values.name, 0.0, None, None, None, 0.0, 1.0, order=order)
-    fill, share = commonest(ranked)
+    fill = float(ranked[len(ranked) // 2])
     plain = NumberCode(values.name, fill, None, None, None, *_mean_and_deviation(ranked), order=order)
     if scale == "zscore":
         return plain
@@ -111,9 +106,11 @@ def _fit_number(values: pl.Series, scale: str, order: tuple[Level, ...]) -> Numb
         return replace(plain, spread=1.0)
     low, high = tail_values(ranked, CLIP_SHARE)
     unit = None if order else log_unit(ranked)
-    centre, spread = _mean_and_deviation(signed_log(ranked.clip(low, high), unit))
-    is_light = not order and (share >= MOSTLY_CONSTANT or np.count_nonzero(np.diff(ranked)) < FEW_STEPS)
-    return NumberCode(values.name, fill, low, high, unit, centre, spread, LIGHT if is_light else 1.0, order)
+    # By range, not by deviation, which would blow up a mostly constant column and shrink one with two humps.
+    bottom, middle, top = signed_log(np.array([low, fill, high]), unit).tolist()
+    spread = (top / 2 - bottom / 2) / (SPAN / 2) or 1.0
+    is_coarse = not order and np.count_nonzero(ranked[1:] > ranked[:-1]) < FEW_STEPS
+    return NumberCode(values.name, fill, low, high, unit, middle, spread, COARSE if is_coarse else 1.0, order)
 
 
 def _fit_category(values: pl.Series, scale: str) -> CategoryCode:
@@ -127,18 +124,20 @@ def _fit_category(values: pl.Series, scale: str) -> CategoryCode:
     levels = tuple(counted["level"][:common])
     if scale != "auto":
         return CategoryCode(values.name, levels, pooled, 1.0)
-    variance = float((shares[:common] * (1 - shares[:common])).sum()) + pooled * rest * (1 - rest)
-    return CategoryCode(values.name, levels, pooled, variance**0.5 or 1.0, LIGHT)
+    return CategoryCode(values.name, levels, pooled, 2**0.5 / SPAN, COARSE)
 
 
 def unbent(sample: pl.DataFrame, encoding: Encoding, usual: dict[str, tuple[float, float]]) -> Encoding:
-    """Plain z-scores within each column's usual range. Clipping and logarithms can hide a gap or a shape."""
+    """Plain z-scores within each column's usual range, and categories that barely count.
+
+    Clipping and logarithms can hide a gap or bend a shape, and categories cut real groups into slices.
+    """
 
     def straighten(code: NumberCode) -> NumberCode:
-        centre, spread = _mean_and_deviation(
-            np.nan_to_num(as_numbers(sample[code.column], code.order), nan=code.fill)
-        )
+        numbers = np.nan_to_num(as_numbers(sample[code.column], code.order), nan=code.fill)
+        centre, spread = _mean_and_deviation(numbers)
         low, high = usual.get(code.column, (None, None))
         return replace(code, low=low, high=high, log_unit=None, centre=centre, spread=spread)
 
-    return replace(encoding, numbers=tuple(map(straighten, encoding.numbers)))
+    faint = tuple(replace(code, weight=FAINT) for code in encoding.categories)
+    return Encoding(tuple(map(straighten, encoding.numbers)), faint)
