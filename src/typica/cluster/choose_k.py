@@ -1,34 +1,131 @@
-"""Choosing the number of clusters."""
+"""Choosing the number of clusters: the last elbow that parts real groups, or the published threshold rule."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from itertools import pairwise
+from typing import Any, Literal, get_args
 
 import numpy as np
-from numpy.typing import NDArray
 
 from typica.cluster.kmeans import Partition, sweep
+from typica.cluster.kmeans.elbows import LOOK_AHEAD, is_elbow, scout, sharpness
+from typica.cluster.kmeans.rows import Rows, ready_rows
+from typica.errors import TypicaError, unknown_name
+from typica.kernels.jit import Array
+
+Rule = Literal["auto", "threshold"]
+Variance = Literal["sum", "mean"]
+
+THRESHOLD = 0.05
+THRESHOLD_CANDIDATES = range(1, 13)
+# Every k up to here is tried, since the scout sees small elbows poorly.
+_FIRST_RANGE = 16
+# Past this, only the k around the scout's are tried, as each takes long.
+_FULL_RANGE = 128
+# The scout places an elbow to within this share, and the search runs this far past the last one found.
+_MARGIN = 0.12
 
 
 @dataclass(frozen=True)
 class Choice:
     k: int
-    curve: dict[int, float]
-    partitions: dict[int, Partition]
+    curve: dict[int, float]  # k -> cost, on the scale of all the rows
+    partitions: dict[int, Partition]  # of the rows searched, which for a large input are a sample
     notice: str | None
 
 
 def choose_k(
-    points: NDArray[Any],
+    points: Array,
     rng: np.random.Generator,
     candidates: Iterable[int] | None = None,
     *,
-    rule: str = "auto",
-    **options: Any,
+    rule: Rule = "auto",
+    weights: Array | None = None,
+    threshold: float = THRESHOLD,
+    variance: Variance = "sum",
+    cluster: Callable[[int], Array] | None = None,
+    **settings: Any,
 ) -> Choice:
-    ks = sorted(candidates or range(1, 21))
-    partitions = sweep(points, range(1, ks[-1] + 4), rng, **options)
-    curve = {k: partition.cost for k, partition in partitions.items()}
-    gain = {k: np.log((curve[k - 1] + 1e-12) / (curve[k] + 1e-12)) for k in curve if k > 1}
-    score = {k: gain[k] / max(gain[k + 1], gain[k + 2], gain[k + 3], 1e-9) if k > 1 else 1.5 for k in ks}
-    return Choice(max(ks, key=score.__getitem__), curve, partitions, None)
+    """Choose among `candidates`; without them, "auto" finds its own range and may answer 1.
+
+    The threshold rule takes `threshold` as a share of the total sum of squares. It runs `cluster`, a function
+    from k to labels, or else k-means with `settings`. "auto" always searches with the default k-means.
+    """
+    rows = ready_rows(points, weights)
+    ks = None if candidates is None else sorted({k for k in map(int, candidates) if k <= len(points)})
+    if ks is not None and (not ks or ks[0] < 1):
+        raise TypicaError(f"the candidates for k must lie between 1 and the {len(points)} rows")
+    if rule not in get_args(Rule):
+        raise unknown_name("rule", rule, get_args(Rule), "the rules for k")
+    if rule == "auto":
+        if cluster is not None:
+            raise TypicaError('another clusterer works with rule="threshold" only')
+        return _by_elbow(rows, ks, rng, settings.get("min_cluster_size") or 0)
+    ks = ks or list(THRESHOLD_CANDIDATES[: len(points)])
+    fits = {} if cluster else sweep(rows.points, ks, rng, weights=rows.weights, **settings)
+    curve = {k: sum_of_squares(rows, cluster(k)) if cluster else fits[k].cost for k in ks}
+    k, notice = threshold_k(curve, threshold * sum_of_squares(rows, np.zeros(len(points))), variance)
+    return Choice(k, curve, fits, notice)
+
+
+def threshold_k(sums: Mapping[int, float], threshold: float, variance: str = "sum") -> tuple[int, str | None]:
+    """The larger k of the first neighbours whose variances differ by less than `threshold`, and any notice."""
+    if variance not in get_args(Variance):
+        raise unknown_name("variance", variance, get_args(Variance), "the threshold rule")
+    variances = {k: sums[k] / (k if variance == "mean" else 1) for k in sorted(sums)}
+    for smaller, larger in pairwise(variances):
+        if abs(variances[smaller] - variances[larger]) < threshold:
+            return larger, None
+    last = max(variances)
+    return (
+        last,
+        f"No step was under the threshold, so k is the last candidate, {last}. The best k may lie past it.",
+    )
+
+
+def sum_of_squares(rows: Rows, labels: Array) -> float:
+    """The cost of any labelling, about its clusters' means."""
+    groups = np.unique(labels, return_inverse=True)[1]
+    weights = np.ones(len(groups)) if rows.weights is None else rows.weights
+    masses, cost = np.bincount(groups, weights), 0.0
+    for column in rows.points.T:
+        means = np.bincount(groups, weights * column) / np.where(masses > 0, masses, 1)
+        cost += float((weights * (column - means[groups]) ** 2).sum())
+    return cost
+
+
+def _by_elbow(rows: Rows, candidates: list[int] | None, rng: np.random.Generator, least_size: int) -> Choice:
+    n = len(rows.points) if rows.weights is None else int(np.count_nonzero(rows.weights))
+    most = max(1, min(n // 2, max(n // 4, 5)))  # With fewer rows to a cluster, chance makes elbows.
+    bend = scout(rows, most, rng)
+    if candidates is None:
+        tried = set(range(1, max(_FIRST_RANGE, min(bend, _FULL_RANGE)) + 1)) | _around(bend)
+        tried = {k for k in tried if k <= most}
+    else:
+        tried = set(candidates) | (_around(bend) if bend > candidates[-1] else set())
+    while True:
+        sample = rows.sample(max(tried), rng)
+        needed = {near for k in tried for near in range(max(k - 1, 1), k + LOOK_AHEAD + 1)}
+        fits = sweep(sample.points, needed, rng, weights=sample.weights)
+        elbows = [k for k in sorted(tried) if 1 < k <= most and is_elbow(sample, fits, k)]
+        last = max(elbows, default=1)
+        beyond = {k for k in _around(last) if last < k <= most} - tried
+        if candidates is not None or not beyond:
+            break
+        tried |= set(range(last, min(int(last * (1 + 2 * _MARGIN)) + 2 * LOOK_AHEAD, most) + 1))
+    if candidates is None:
+        # Clusters under the minimum size are outliers, not groups.
+        k = max(1, int((sample.masses(fits[last]) * (n / sample.mass) >= least_size).sum()))
+        return Choice(k, {k: fit.cost for k, fit in fits.items()}, fits, None)
+    allowed = [k for k in [1, *elbows] if k in candidates]
+    k = allowed[-1] if allowed else max(candidates, key=lambda k: sharpness(fits, k))
+    notice = f"The best k may lie past the range: the rows form {last} groups. Widen the range."
+    fits = {k: fits[k] for k in candidates}
+    return Choice(
+        k, {k: fit.cost for k, fit in fits.items()}, fits, notice if last > candidates[-1] else None
+    )
+
+
+def _around(k: int) -> set[int]:
+    reach = max(LOOK_AHEAD, round(k * _MARGIN))
+    return set(range(max(k - reach, 1), k + reach + 1))

@@ -72,7 +72,9 @@ class _CompileNotice(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.told and started.data["dispatcher"].py_func.__module__.startswith("typica."):
             self.told = True
-            progress.notice("Compiling Typica's kernels for this machine. Later runs skip this step.")
+            progress.notice(
+                "Compiling Typica's kernels for this machine. Later runs skip this step.", about_data=False
+            )
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -19,7 +19,11 @@ from typica.kernels.vector import ROW_LANES, fma, load_padded, load_row, store
 # The slots of `Run.counters`.
 CLAIMED, FINISHED, MOVES, STATUS = range(4)
 # What `Run.counters[STATUS]` holds. After LAST_PASS the centres stay, and the labels catch up with them.
-RUNNING, LAST_PASS, DONE, EMPTY_CLUSTER, NOT_FINITE = range(5)
+RUNNING, LAST_PASS, DONE, RESTART, NOT_FINITE = range(5)
+# The slots of `Run.tallies`: a cluster's weight, its rows that have weight, and all weight that came or went.
+MASS, MEMBERS, TURNOVER = range(3)
+# Once a cluster's weight is this small a share of its turnover, its sums have lost too many digits.
+_WORN = 1e-7
 # Bounds are float32, so each is rounded to its safe side by this share.
 _ROUNDING = 2.0**-21
 
@@ -33,7 +37,7 @@ class Run(NamedTuple):
     expiries: Array  # (n,) a label holds until its cluster's drift reaches this
     drifts: Array  # (k,) the most by which gaps can have shrunk since the start
     sums: Array  # (blocks, k, d padded to ROW_LANES)
-    tallies: Array  # (blocks, k padded, 2) the total weight, and the rows that have weight
+    tallies: Array  # (blocks, k padded, 3)
     counters: Array
 
 
@@ -44,8 +48,9 @@ def _add_row(points: Array, row: int, weight: float, run: Run, block: int, label
         offset = load_row(points, (row, f)) - load_row(run.anchors, (label, f))
         store(run.sums, (block, label, f), fma(offset, weight, load_padded(run.sums, (block, label, f))))
         f += ROW_LANES
-    run.tallies[block, label, 0] += weight
-    run.tallies[block, label, 1] += (weight > 0) - (weight < 0)
+    run.tallies[block, label, MASS] += weight
+    run.tallies[block, label, MEMBERS] += (weight > 0) - (weight < 0)
+    run.tallies[block, label, TURNOVER] += abs(weight)
 
 
 @subroutine(forceinline=True)
@@ -93,11 +98,12 @@ def _move_centres(run: Run, means: Array, shifts: Array, max_moves: int, toleran
     centres, sums, tallies = run.centres, run.sums, run.tallies
     k, d = centres.shape
     for j in range(k):
-        mass = members = 0.0
+        mass = members = turnover = 0.0
         for block in range(len(sums)):
-            mass, members = mass + tallies[block, j, 0], members + tallies[block, j, 1]
-        if members == 0:
-            return EMPTY_CLUSTER
+            mass, members = mass + tallies[block, j, MASS], members + tallies[block, j, MEMBERS]
+            turnover += tallies[block, j, TURNOVER]
+        if (members == 0) | (mass < _WORN * turnover):
+            return RESTART
         for f in range(0, d, ROW_LANES):
             offsets = load_padded(sums, (0, j, f))
             for block in range(1, len(sums)):

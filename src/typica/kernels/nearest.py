@@ -143,3 +143,14 @@ def measure_rows(
         if len(squares):
             squares[row] = square
     return cost
+
+
+@kernel(_nrt=False)
+def distance_table(points: Array, centres: Array, table: Array) -> bool:
+    """Fill `table` with each row's distance to every centre. False if one is not finite."""
+    finite = True
+    for row in range(len(points)):
+        for j in range(len(centres)):
+            table[row, j] = np.sqrt(squared_distance(points, row, centres, j))
+            finite &= table[row, j] < np.inf
+    return finite

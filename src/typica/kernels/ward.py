@@ -39,7 +39,7 @@ def ward_merges(
                 # A tie goes to the previous link, or the chain might never close.
                 if (other < live) & (other != a) & ((cost < least) | ((cost == least) & (other == previous))):
                     b, least = other, cost
-        if b != previous:
+        if (b != previous) & (depth < len(chain)):  # Only values that are not finite could fill the chain.
             chain[depth] = b
             depth += 1
             continue

@@ -9,7 +9,7 @@ import numpy as np
 from typica.errors import TypicaError
 from typica.kernels.jit import Array, kernel_input
 from typica.kernels.machine import HAS_BYTE_PRODUCTS
-from typica.kernels.nearest import label_rows, measure_rows
+from typica.kernels.nearest import distance_table, label_rows, measure_rows
 from typica.threads import parallel_map
 
 NOTHING = np.empty(0)
@@ -22,6 +22,8 @@ _MOST_BLOCKS = 64
 _BYTE_COLUMNS, _BYTE_CENTRES = 24, 48
 # Above this, a centre's sum of bytes is not exact in float32.
 _MOST_BYTE_COLUMNS = 2**16
+# The square of this is near the least float64.
+_LEAST_SPAN = 1e-140
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,15 @@ def unusable_value(points: Array, centres: Array) -> UnusableValue:
     if np.isinf(sizes[column]):
         return UnusableValue(column, f"holds infinity in row {row}; replace it, or drop those rows")
     return UnusableValue(column, f"reaches {sizes[column]:.3g}, too large to square; divide it by a constant")
+
+
+def check_measurable(points: Array, cost: float) -> None:
+    """Refuse rows so close together that their squared distances vanish, and all would seem alike."""
+    if cost < _LEAST_SPAN**2:
+        spans = points.max(0).astype(np.float64) - points.min(0)
+        if 0 < spans.max() < _LEAST_SPAN:
+            problem = f"spans only {spans.max():.3g}, too little to square; multiply it by a constant"
+            raise UnusableValue(int(spans.argmax()), problem)
 
 
 def as_points(points: Array) -> Array:
@@ -111,6 +122,15 @@ def measure(
     if not isfinite(cost):
         raise unusable_value(points, centres)
     return cost, counts
+
+
+def distances(points: Array, centres: Array) -> Array:
+    """Each row's distance to every centre, without the cancellation of a matrix product."""
+    table = np.empty((len(points), len(centres)), points.dtype)
+    blocks = _blocks(len(points), block_count(*points.shape, len(centres)))
+    if not all(parallel_map(lambda part: distance_table(points[part], centres, table[part]), blocks)):
+        raise unusable_value(points, centres)
+    return table
 
 
 def partition_by(points: Array, weights: Array | None, centres: Array, iterations: int = 0) -> Partition:

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import isfinite
 from typing import Any, get_args
 
 import numpy as np
 
-from typica.cluster.kmeans.assign import Partition, as_points, partition_by, unusable_value
-from typica.cluster.kmeans.iteration import MAX_ITER, TOL, converge, mean_variance
+from typica.cluster.kmeans.assign import Partition, check_measurable, partition_by
+from typica.cluster.kmeans.iteration import MAX_ITER, TOL, converge, move_tolerance
 from typica.cluster.kmeans.min_size import Schedule, converge_with_minimum
 from typica.cluster.kmeans.repair import halve, repair
-from typica.cluster.kmeans.rows import Rows
+from typica.cluster.kmeans.rows import Rows, ready_rows
 from typica.cluster.kmeans.seeding import (
     CONFIDENCE,
     Init,
@@ -22,7 +21,7 @@ from typica.cluster.kmeans.seeding import (
     summary_tree,
 )
 from typica.errors import TypicaError, unknown_name
-from typica.kernels.jit import Array, kernel_input
+from typica.kernels.jit import Array
 from typica.threads import parallel_map
 
 
@@ -72,39 +71,50 @@ def sweep(
     rows, chosen, ks = ready_rows(points, weights), Settings(**settings), sorted(set(ks))
     if not ks or ks[0] < 1:
         raise TypicaError(f"the number of clusters must be 1 or more, not {ks}")
-    tolerance = chosen.tol and chosen.tol * mean_variance(rows.points)
+    if not isinstance(chosen.init, str):
+        return {k: fit_from(rows, chosen.init, k, chosen) for k in ks}
+    tolerance = move_tolerance(rows.points, chosen.tol)
     starts = _starts(rows, ks, chosen, rng)
-    fits = parallel_map(lambda k: finish(rows, padded(starts[k], k), chosen, tolerance), ks)
+    fits = parallel_map(lambda k: _finish(rows, padded(starts[k], k), chosen, tolerance), ks)
     for at in range(1, len(ks)):
         if fits[at].cost > fits[at - 1].cost and not chosen.min_cluster_size:
             grown = halve(rows, fits[at - 1]).split_best(ks[at] - ks[at - 1])
-            fits[at] = finish(rows, padded(grown, ks[at]), chosen, tolerance)
+            fits[at] = _finish(rows, padded(grown, ks[at]), chosen, tolerance)
     return dict(zip(ks, fits, strict=True))
 
 
-def ready_rows(points: Array, weights: Array | None) -> Rows:
-    points = as_points(points)
-    if points.ndim != 2 or not points.size:
-        raise TypicaError(
-            f"k-means needs a matrix with rows and columns, not an array of shape {points.shape}"
-        )
-    return Rows(points, None if weights is None else kernel_input(weights, np.float64))
+def lloyd(
+    points: Array, centres: Any, *, weights: Array | None = None, max_iter: int = MAX_ITER, tol: float = TOL
+) -> Partition:
+    """Plain Lloyd from the given centres, keeping all of them and their order.
+
+    It stops when the squares of their moves add up to at most `tol` times the columns' mean variance.
+    """
+    rows = ready_rows(points, weights)
+    tolerance = tol and move_tolerance(rows.points, tol)
+    return converge(rows.points, rows.weights, _given(rows, centres, len(centres)), max_iter, tolerance)
+
+
+def fit_from(rows: Rows, centres: Any, k: int, settings: Settings) -> Partition:
+    """`fit_kmeans` from given centres, which needs no randomness."""
+    tolerance = settings.tol and move_tolerance(rows.points, settings.tol)
+    return _finish(rows, _given(rows, centres, k), settings, tolerance)
+
+
+def _given(rows: Rows, centres: Any, k: int) -> Array:
+    given, shape = np.asarray(centres, rows.points.dtype), (k, rows.points.shape[1])
+    if given.shape != shape or not k:
+        raise TypicaError(f"the initial centres have shape {given.shape}, but clusters by columns is {shape}")
+    if not np.isfinite(given).all():
+        raise TypicaError("the initial centres hold NaN or infinity; give finite numbers")
+    return given
 
 
 def _starts(rows: Rows, ks: list[int], settings: Settings, rng: np.random.Generator) -> dict[int, Array]:
     init = settings.init
-    if not isinstance(init, str):
-        if [np.shape(init)] != [(k, rows.points.shape[1]) for k in ks]:
-            raise TypicaError(
-                f"init has shape {np.shape(init)}; give one row for each of {ks[-1]} clusters, "
-                f"with {rows.points.shape[1]} columns"
-            )
-        return {ks[0]: np.asarray(init)}
     if init == "random":
         return {k: random_rows(rows, k, rng) for k in ks}
     if init == "published":
-        if not isfinite(mean_variance(rows.points)):
-            raise unusable_value(rows.points, rows.points[:1])
         return {k: published_seeds(rows, k, rng, settings.confidence) for k in ks}
     sample = rows.sample(ks[-1], rng)
     if init == "k-means++":
@@ -115,13 +125,14 @@ def _starts(rows: Rows, ks: list[int], settings: Settings, rng: np.random.Genera
     return {k: fit.centres for k, fit in zip(ks, found, strict=True)}
 
 
-def finish(rows: Rows, centres: Array, settings: Settings, tolerance: float) -> Partition:
+def _finish(rows: Rows, centres: Array, settings: Settings, tolerance: float) -> Partition:
     """Converge on all the rows, drop clusters that stay empty, and number the rest."""
     if settings.min_cluster_size:
         minimum = (settings.min_cluster_size, settings.min_size_schedule, settings.repairs)
         fit = converge_with_minimum(rows, centres, *minimum, settings.max_iter, tolerance)
     else:
         fit = converge(rows.points, rows.weights, centres, settings.max_iter, tolerance)
+    check_measurable(rows.points, fit.cost)
     masses = rows.masses(fit)
     if isinstance(settings.init, str):
         order = np.lexsort((*fit.centres.T[::-1], -masses))[: np.count_nonzero(masses)]

@@ -1,22 +1,20 @@
 """Lloyd's iteration from given centres."""
 
-from typing import Any
+from math import isfinite
 
 import numpy as np
 
 from typica.cluster.kmeans.assign import (
     NOTHING,
     Partition,
-    as_points,
     block_count,
     byte_scoring,
     measure,
     partition_by,
     unusable_value,
 )
-from typica.errors import TypicaError
 from typica.kernels import lloyd as kernels
-from typica.kernels.jit import Array, kernel_input
+from typica.kernels.jit import Array
 from typica.kernels.vector import ROW_LANES
 from typica.threads import parallel_map, thread_count
 
@@ -28,31 +26,22 @@ _VARIANCE_ROWS = 2**16
 _SUMS_SHARE = 1 / 4
 
 
-def lloyd(
-    points: Array, centres: Any, *, weights: Array | None = None, max_iter: int = MAX_ITER, tol: float = TOL
-) -> Partition:
-    """Run Lloyd's iteration, keeping the centres' order.
-
-    It stops when the squares of the centres' moves add up to at most `tol` times the mean variance of
-    the columns. An empty cluster takes the farthest row, and stays empty only if every row is on a centre.
-    """
-    points = as_points(points)
-    centres = np.array(centres, points.dtype, order="C")
-    if points.ndim != 2 or centres.shape[1:] != points.shape[1:] or not centres.size or not points.size:
-        raise TypicaError(f"rows of shape {points.shape} do not match centres of shape {centres.shape}")
-    weights = None if weights is None else kernel_input(weights, np.float64)
-    return converge(points, weights, centres, max_iter, tol and tol * mean_variance(points))
-
-
-def mean_variance(points: Array) -> float:
-    return kernels.mean_variance(points, 1 + len(points) // _VARIANCE_ROWS)
+def move_tolerance(points: Array, tol: float) -> float:
+    """`tol` times the mean variance of the columns."""
+    variance = kernels.mean_variance(points, 1 + len(points) // _VARIANCE_ROWS)
+    if not isfinite(variance):
+        raise unusable_value(points, points[:1])
+    return tol * variance
 
 
 def converge(
     points: Array, weights: Array | None, centres: Array, max_iter: int, tolerance: float
 ) -> Partition:
-    """`lloyd` on arrays that are ready for the kernels, with a tolerance in the rows' squared units."""
-    centres = centres.astype(points.dtype)
+    """Iterate until the squares of the centres' moves add up to at most `tolerance`.
+
+    An empty cluster takes the farthest row, and stays empty only if every row is on a centre.
+    """
+    centres = centres.astype(points.dtype, order="C")
     if max_iter == 0:
         return partition_by(points, weights, centres)
     moves = 0
@@ -70,7 +59,7 @@ def converge(
 def _run(
     points: Array, weights: Array | None, centres: Array, max_moves: int, tolerance: float
 ) -> kernels.Run:
-    """Move `centres` in place until they settle or a cluster is empty."""
+    """Move `centres` in place until they settle or the run must start afresh."""
     (n, d), k = points.shape, len(centres)
     width = -(-d // ROW_LANES) * ROW_LANES
     blocks = block_count(n, d, k)
@@ -84,7 +73,7 @@ def _run(
         drifts=np.zeros(k, np.float32),
         # The spare rows keep threads from writing to one cache line.
         sums=np.zeros((blocks, k + 2, width)),
-        tallies=np.zeros((blocks, k + 8, 2)),
+        tallies=np.zeros((blocks, k + 8, 3)),
         counters=np.zeros(4, np.int64),
     )
     if max_moves <= 0:
@@ -99,11 +88,11 @@ def _run(
 
 def _fill_empty_clusters(points: Array, weights: Array | None, run: kernels.Run) -> bool:
     """Put empty clusters' centres on the farthest distinct rows. False if every row is on a centre."""
+    empty = np.flatnonzero(run.tallies[:, : len(run.centres), kernels.MEMBERS].sum(0) == 0)
     squares = np.empty(len(points))
     measure(points, None, run.centres, run.labels, squares)
     if weights is not None:
         squares[weights == 0] = 0
-    empty = np.flatnonzero(run.tallies[:, : len(run.centres), 1].sum(0) == 0)
     for filled, cluster in enumerate(empty):
         row = squares.argmax()
         if squares[row] == 0:

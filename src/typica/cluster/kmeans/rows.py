@@ -1,12 +1,14 @@
 """Weighted rows, and the small sample of them on which clusters are searched for."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from typica.cluster.kmeans.assign import Partition, nearest
+from typica.cluster.kmeans.assign import Partition, as_points, nearest
 from typica.cluster.kmeans.iteration import MAX_ITER, converge
-from typica.kernels.jit import Array
+from typica.errors import TypicaError
+from typica.kernels.jit import Array, kernel_input
 
 # A search has settled once an iteration takes less than this share off the cost.
 _SETTLED = 2e-5
@@ -61,3 +63,18 @@ class Rows:
         rows, copies = np.unique(self.draw(count, rng, odds), return_counts=True)
         weights = copies / odds[rows]
         return Rows(self.points[rows], weights * (self.mass / weights.sum()))
+
+
+def ready_rows(points: Array, weights: Any) -> Rows:
+    points = as_points(points)
+    if points.ndim != 2 or not points.size:
+        raise TypicaError(f"k-means needs a matrix of rows and columns, not an array of shape {points.shape}")
+    if weights is None:
+        return Rows(points)
+    weights = np.asarray(weights)
+    weights = kernel_input(weights if weights.ndim else np.full(len(points), weights), np.float64)
+    if weights.shape != (len(points),):
+        raise TypicaError(f"the weights have shape {weights.shape}; give one for each of {len(points)} rows")
+    if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise TypicaError("each weight must be finite and not negative, and not all of them may be zero")
+    return Rows(points, weights)

@@ -1,0 +1,93 @@
+"""Elbows of the cost curve, and whether one marks real groups or only the way a single cloud divides."""
+
+from collections.abc import Mapping
+from math import inf, log, sqrt
+
+import numpy as np
+
+from typica.cluster.kmeans.assign import Partition
+from typica.cluster.kmeans.repair import merges
+from typica.cluster.kmeans.rows import Rows
+from typica.cluster.kmeans.seeding import summary_tree
+
+# A step is compared with the largest of this many after it, so one unlucky fit makes no elbow.
+LOOK_AHEAD = 3
+# Cutting up one Gaussian or one even box gives a sharpness of 4 at most; above that, nothing else is asked.
+_PLAINLY_SHARP = 4.5
+# Sharpness times the depth of the valley. Generated single clouds stay under this 99 times in 100.
+_LEAST_EVIDENCE = 2.3
+# Densities are counted in bands that each take a third of the way from one centre to the other.
+_HALF_BAND = 0.17
+# Few rows in many columns show a valley by chance. Two centres must be this much farther apart than that.
+_BEYOND_CHANCE = 1.8
+
+# The scout looks this far, and farther only while the curve is still growing steeper.
+_SCOUT_RANGES = (320, 1280)
+# Slopes of the log-log curve are taken over this ratio of k. Without groups the slope hardly changes.
+_STRIDE, _LEAST_BEND = 1.25, 1.6
+
+
+def sharpness(fits: Mapping[int, Partition], k: int) -> float:
+    """The fall in log cost on reaching k, over the largest of the next few falls."""
+
+    def fall(to: int) -> float:
+        before, after = fits[to - 1].cost, fits[to].cost
+        return 0 if before <= after else log(before) - log(after) if after > 0 else inf
+
+    step, later = fall(k), max(fall(k + ahead) for ahead in range(1, LOOK_AHEAD + 1))
+    return step / later if later else inf if step else 0
+
+
+def is_elbow(rows: Rows, fits: Mapping[int, Partition], k: int) -> bool:
+    """Whether k clusters are real: the curve bends there, and even the closest two have a valley between."""
+    sharp = sharpness(fits, k)
+    if sharp < 1 or len(fits[k].centres) < k:
+        return False
+    if sharp >= _PLAINLY_SHARP:
+        return True
+    depth = _valley_depth(rows, fits[k])
+    return depth > 0 and sharp * depth > _LEAST_EVIDENCE
+
+
+def _valley_depth(rows: Rows, fit: Partition) -> float:
+    """For the two clusters cheapest to merge, a cautious ratio of the density at a centre to that between."""
+    first, second = merges(rows, fit).pairs[0]
+    members = np.flatnonzero((fit.labels == first) | (fit.labels == second))
+    points, centres = rows.points[members].astype(np.float64), fit.centres.astype(np.float64)
+    weights = np.ones(len(members)) if rows.weights is None else rows.weights[members]
+    weights = weights / weights.max()
+    weights *= weights.sum() / (weights**2).sum()  # Now they add up to the rows that they are worth.
+    axis = centres[second] - centres[first]
+    square = (axis**2).sum()
+    noise = np.average(((points - centres[fit.labels[members]]) ** 2).mean(1), weights=weights)
+    # The widest direction of pure noise has (1 + sqrt(d / n))^2 times its variance (Marchenko and Pastur).
+    if square / 4 <= _BEYOND_CHANCE * noise * (1 + sqrt(len(axis) / weights.sum())) ** 2:
+        return 0
+    along = np.einsum("ij,j->i", points - centres[first], axis / square)
+    start, middle, end = (float(weights[abs(along - at) < _HALF_BAND].sum()) for at in (0, 0.5, 1))
+    peak = min(start, end)
+    return peak / (middle + 2 * sqrt(middle + 1) + 1) if peak > middle else 0
+
+
+def scout(rows: Rows, most: int, rng: np.random.Generator) -> int:
+    """Roughly the last k, up to `most`, where the curve bends, read off one merge tree. 1 if it is smooth."""
+    for reach in _SCOUT_RANGES:
+        tree = summary_tree(rows.sample(reach // 5, rng), reach, rng)
+        costs = (tree.leaf_cost + np.concatenate([[0], tree.rises.cumsum()]))[::-1]  # For k = 1, 2, ...
+        if costs[-1] == 0 and len(costs) <= most:
+            return len(costs)  # There are this many distinct rows.
+        ks = np.arange(2, min(reach, most, int(len(costs) / _STRIDE) - 2) + 1)
+        if not len(ks):
+            return 1
+        low, high = np.floor(ks / _STRIDE).astype(int), np.ceil(ks * _STRIDE).astype(int)
+        logs = np.log(np.maximum(costs, np.finfo(float).tiny))
+        before = (logs[low - 1] - logs[ks - 1]) / np.log(ks / low)
+        after = (logs[ks - 1] - logs[high - 1]) / np.log(high / ks)
+        steepening = after[-1] > max(2 * before[len(ks) // 8], 0.3)
+        if reach >= most or not steepening:
+            break
+    bends = before / np.maximum(after, 1e-9)
+    if not (bends > _LEAST_BEND).any():
+        return 1
+    last = ks[bends > _LEAST_BEND][-1]
+    return int(ks[np.where((ks <= last) & (ks * _STRIDE**2 >= last), bends, 0).argmax()])
