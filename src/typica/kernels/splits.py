@@ -142,5 +142,5 @@ def score_cuts(
                     for place in range(filled):
                         sides[way, column, order[place]] = place < end
                     if not unordered[column]:  # Empty bins go with their neighbours.
-                        for code in range(1, order[end - 1]):
+                        for code in range(1, order[end - 1] if order[end] else sizes[column]):
                             sides[way, column, code] = 1

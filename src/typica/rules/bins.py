@@ -58,7 +58,7 @@ class Sample:
     columns: Sequence[Binned]
     codes: Codes  # (columns, rows)
     labels: Integers
-    weights: Floats  # The rows of the table that each row stands for.
+    weights: Floats  # What a misfit costs: its cluster's weight, times the rows that it stands for.
     k: int
 
     @cached_property
@@ -80,8 +80,8 @@ def bin_table(
     sizes = np.bincount(labels)
 
     def bin_column(series: pl.Series) -> Binned:
-        kind = kind_of(series, categorical)
-        if series.name in ordered and is_categorical(kind):
+        kind = kind_of(series, [*categorical, *ordered])
+        if series.name in ordered:
             return _bin_in_order(series, kind, ordered[series.name])
         if is_categorical(kind):
             return _bin_levels(series, kind, labels, sizes)
@@ -92,12 +92,12 @@ def bin_table(
     return parallel_map(bin_column, table.get_columns())
 
 
-def draw_sample(columns: Sequence[Binned], labels: Integers, whole: bool) -> Sample:
+def draw_sample(columns: Sequence[Binned], labels: Integers, weights: Floats, whole: bool) -> Sample:
     """Every m-th row of each cluster, in the order of a hash of the row's bins; all rows if `whole`."""
     sizes = np.bincount(labels)
     if whole or len(labels) <= SEARCH_ROWS:
         codes = np.stack([column.codes for column in columns])
-        return Sample(columns, codes, labels, np.ones(len(labels)), len(sizes))
+        return Sample(columns, codes, labels, weights[labels], len(sizes))
     hashes = np.zeros(len(labels), np.uint32)
     for column in columns:
         hashes += column.codes
@@ -111,7 +111,7 @@ def draw_sample(columns: Sequence[Binned], labels: Integers, whole: bool) -> Sam
     clusters = np.split(order, np.cumsum(sizes)[:-1])
     rows = np.concatenate([own[stride // 2 :: stride] for own, stride in zip(clusters, strides, strict=True)])
     codes = np.stack([column.codes[rows] for column in columns])
-    return Sample(columns, codes, labels[rows], strides[labels[rows]].astype(np.float64), len(sizes))
+    return Sample(columns, codes, labels[rows], (strides * weights)[labels[rows]], len(sizes))
 
 
 def code_numbers(numbers: Floats, edges: Floats) -> Codes:
@@ -142,9 +142,8 @@ def _bin_numbers(series: pl.Series, kind: Kind, bins: int) -> Binned:
         quantiles = ascending[np.arange(bins - steps) * len(ascending) // (bins - steps)]
         shares = (np.arange(steps) + np.pi / 6) / steps  # Irrational, so that none falls on a round value.
         marks = np.concatenate([quantiles, ascending[0] * (1 - shares) + ascending[-1] * shares])
-        places = np.unique(np.searchsorted(ascending, marks, side="right"))
-        edges = ascending[np.minimum(places, len(ascending) - 1)]
-        edges = np.unique(edges)
+        places = np.searchsorted(ascending, marks, side="right")
+        edges = np.unique(ascending[np.minimum(places, len(ascending) - 1)])
     median = float(ascending[len(ascending) // 2]) if len(ascending) else 0.0
     return Binned(series, kind, code_numbers(numbers, edges), edges=edges, median=median)
 
@@ -175,6 +174,9 @@ def _bin_in_order(series: pl.Series, kind: Kind, order: Sequence[Value]) -> Binn
             "store the column as numbers instead"
         )
     levels, codes = encode_levels(series)
+    # An order typed on the command line is text, even where the column holds numbers.
+    by_text = {str(level).removesuffix(".0"): level for level in levels}
+    order = [value if value in levels else by_text.get(str(value), value) for value in order]
     places = {value: place for place, value in enumerate(order, 2)}
     bins = np.array([BLANK, *(places.get(level, OTHER) for level in levels)], np.uint8)
     return Binned(series, kind, bins[codes], levels=order, ordered=True)

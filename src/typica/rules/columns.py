@@ -60,13 +60,13 @@ def is_categorical(kind: Kind) -> bool:
 
 def is_blank(series: pl.Series) -> NDArray[np.bool_]:
     if series.dtype.is_float():
-        return ~np.isfinite(series.to_numpy())
-    return series.is_null().to_numpy() if series.has_nulls() else np.zeros(len(series), np.bool_)
+        return np.isnan(as_numbers(series)).astype(np.bool_, copy=False)
+    return _nameless(series).is_null().to_numpy() if series.has_nulls() else np.zeros(len(series), np.bool_)
 
 
 def as_numbers(series: pl.Series) -> Floats:
     """The column as floats, with NaN for blanks and infinities. Dates and times are in seconds."""
-    dtype = series.dtype
+    series, dtype = _nameless(series), series.dtype
     if dtype in (pl.Date, pl.Datetime):
         series = series.dt.replace_time_zone(None) if dtype == pl.Datetime else series
         return as_numbers(series.dt.epoch("us")) / 1e6
@@ -80,9 +80,9 @@ def as_numbers(series: pl.Series) -> Floats:
 
 def as_categories(series: pl.Series) -> pl.Series:
     """The column as text, booleans or plain numbers, with null for blanks."""
-    dtype = series.dtype
+    series, dtype = _nameless(series), series.dtype
     if dtype.is_float() or dtype.is_decimal():
-        return pl.Series(series.name, as_numbers(series), nan_to_null=True)
+        return pl.Series(as_numbers(series), nan_to_null=True)
     return series if dtype.is_integer() or dtype in (pl.String, pl.Boolean) else series.cast(pl.String)
 
 
@@ -97,6 +97,11 @@ def encode_levels(series: pl.Series) -> tuple[list[Value], Integers]:
         return levels.to_list(), places.fill_null(-1).to_numpy() + 1
     codes = np.searchsorted(levels.to_numpy(), series.fill_null(0).to_numpy()) + 1
     return levels.to_list(), np.where(is_blank(series), 0, codes)
+
+
+def _nameless(series: pl.Series) -> pl.Series:
+    """Polars' own methods take a name such as "^a$" for a pattern, even on a single column."""
+    return series.alias("")
 
 
 def answer_of(value: Value) -> bool | None:

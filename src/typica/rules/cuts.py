@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from typica.kernels.splits import MAX_BINS, score_cuts
+from typica.kernels.splits import MAX_BINS, MISFITS, score_cuts
 from typica.rules.bins import Codes, Sample
 from typica.rules.columns import Floats, Integers
 
@@ -28,10 +28,11 @@ Draft: TypeAlias = Cut | int  # A leaf is its cluster.
 class Prices:
     """What each thing that a reader must take in has to save, in misfit rows."""
 
+    misfit: Floats  # For each cluster: 1, or more for a tiny one.
     leaf: float
     condition: float
     value: float
-    digit: float
+    digit: float  # As a share of the node's rows.
 
 
 def best_cuts(
@@ -50,10 +51,21 @@ def best_cuts(
     scores = np.full((3, len(sample.columns)), np.inf)
     sides = np.zeros((3, len(sample.columns), MAX_BINS), np.uint8)
     score_cuts(
-        *(sample.codes, sample.sizes, sample.unordered),
-        *(rows, places.take(labels), sample.weights.take(rows), totals[present], owed[present]),
-        *(must_part, value_price, np.empty((MAX_BINS + 1, len(present))), scores, sides),
-        *(np.empty((2, MAX_BINS)), np.empty(MAX_BINS, np.int64)),
+        sample.codes,
+        sample.sizes,
+        sample.unordered,
+        rows,
+        places.take(labels),
+        sample.weights.take(rows),
+        totals[present],
+        owed[present],
+        must_part,
+        value_price,
+        np.empty((MAX_BINS + 1, len(present))),
+        scores,
+        sides,
+        np.empty((2, MAX_BINS)),
+        np.empty(MAX_BINS, np.int64),
     )
     return scores, sides
 
@@ -74,3 +86,32 @@ def find_leaves(draft: Draft, codes: Codes | list[Codes], rows: Rows) -> Integer
         return right + (left - right) * node.sides.take(codes[node.column].take(rows)), end
 
     return np.broadcast_to(descend(draft, 0)[0], len(rows)).astype(np.int64)
+
+
+def retune(draft: Draft, sample: Sample, rows: Rows, value_price: float) -> Draft:
+    """Replace each cut, from the root down, by the best one on any column for the subtrees under it."""
+    if not isinstance(draft, Cut) or not len(rows):
+        return draft
+    labels = sample.labels.take(rows)
+    fits_left, fits_right = (
+        np.take(draft_clusters(child), find_leaves(child, sample.codes, rows)) == labels
+        for child in (draft.left, draft.right)
+    )
+    # Only the rows that fit on just one side have a say, and they make a problem of two classes.
+    torn = fits_left != fits_right
+    voters, votes = rows.compress(torn), fits_left.compress(torn).astype(np.int64)
+    weights = sample.weights.take(voters)
+    totals = np.bincount(votes, weights, 2).astype(np.float64)
+    if totals.all():
+        scores, sides = best_cuts(sample, voters, votes, totals, totals > 0, True, value_price)
+        column = int(scores[MISFITS].argmin())
+        before = weights[draft.sides.take(sample.codes[draft.column].take(voters)) != votes].sum()
+        if scores[MISFITS, column] < before:
+            cut = sides[MISFITS, column].copy()
+            as_is = 2 * weights[cut.take(sample.codes[column].take(voters)) == votes].sum() >= totals.sum()
+            draft = Cut(column, cut, *((draft.left, draft.right) if as_is else (draft.right, draft.left)))
+    left = draft.sides.take(sample.codes[draft.column].take(rows)).view(np.bool_)
+    return draft._replace(
+        left=retune(draft.left, sample, rows.compress(left), value_price),
+        right=retune(draft.right, sample, rows.compress(~left), value_price),
+    )

@@ -11,6 +11,7 @@ from typica.errors import TypicaError, unknown_name
 from typica.rules.bins import bin_table, draw_sample
 from typica.rules.columns import Floats, Integers, Value, require_columns
 from typica.rules.cuts import Prices, Rows
+from typica.rules.graph import Graph
 from typica.rules.influence import bin_values, root_mean_square, value_indices
 from typica.rules.polish import polish
 from typica.rules.search import Search, Shortlist
@@ -21,10 +22,17 @@ SplitRule = Literal["auto", "discernibility", "importance", "closest"]
 # The agreement that a leaf beyond one for each cluster must add: by default, and within an allowance
 # that the caller has set, as for curved clusters, which take many small leaves.
 MIN_GAIN, ALLOWANCE_GAIN = 0.02, 0.005
-# Even where leaves are free, digits and listed values are not.
-LEAST_GAIN = 0.001
+# A third condition in a rule, and each further value in a list, must save these shares of a cluster's rows;
+# a digit in a threshold, this share of its node's. Together they cost about half a point of agreement.
+CONDITION_GAIN, VALUE_GAIN, DIGIT_GAIN = 0.015, 0.006, 0.003
+# A tiny cluster weighs as much as this share of a usual one, or it would be cut up to save a condition.
+LEAST_CLUSTER = 0.1
+# Even where leaves are free, these keep enough of a price to settle near ties.
+LEAST_THRIFT = 0.05
 # Deeper trees would overflow the stack of whatever reads them.
 MAX_DEPTH = 128
+# Nobody reads more rules than this, and the search holds a count for each cluster in each bin.
+MAX_CLUSTERS = 2000
 # About 50 ms of searching.
 WORK = 5e7
 
@@ -59,21 +67,31 @@ def grow_tree(
     clusters = np.array(labels, np.int64)
     sizes = np.bincount(clusters)
     k = int(np.count_nonzero(sizes))
+    if k > MAX_CLUSTERS:
+        raise TypicaError(
+            f"there are {k:,} distinct labels, and rules can explain at most {MAX_CLUSTERS:,}; "
+            "check that they are clusters, not keys or measurements"
+        )
     if k == 1 or not table.width:
         return Leaf(1, int(sizes.argmax()))
     columns = bin_table(table, clusters, categorical, ordered or {})
-    sample = draw_sample(columns, clusters, whole=split != "auto")
-    prices = _prices(min_gain, len(clusters), k)
+    prices = _prices(min_gain, sizes)
+    sample = draw_sample(columns, clusters, prices.misfit, whole=split != "auto")
     shortlist = None if split == "auto" else _published_shortlist(table, clusters, categorical, split)
     depth = min(int(max_depth or MAX_DEPTH), MAX_DEPTH)
-    found = Search(sample, prices, int(max_leaves or 2 * k), depth, effort * WORK, shortlist).run()
-    return polish(found[0].draft, columns, clusters, prices)
+    draft = Search(Graph(sample, prices, int(max_leaves or 2 * k), depth), effort * WORK, shortlist).run()
+    return polish(draft, columns, clusters, prices)
 
 
-def _prices(min_gain: float, rows: int, k: int) -> Prices:
-    """Where a leaf costs 2 points: 1 for a condition in every rule, 0.2 for a digit, 0.15 for a value."""
-    unit = max(min_gain, LEAST_GAIN) * rows
-    return Prices(leaf=min_gain * rows, condition=unit / 2 / k, value=unit * 0.075, digit=unit / 10)
+def _prices(min_gain: float, sizes: Integers) -> Prices:
+    rows, k = int(sizes.sum()), int(np.count_nonzero(sizes))
+    # Who takes leaves for next to nothing wants agreement above all, so the other prices fall too.
+    thrift = float(np.clip(min_gain / ALLOWANCE_GAIN, LEAST_THRIFT, 1))
+    cluster = thrift * rows / max(k, 4)
+    misfit = np.maximum(LEAST_CLUSTER * cluster // np.maximum(sizes, 1), 1)
+    return Prices(
+        misfit, min_gain * rows, CONDITION_GAIN * cluster, VALUE_GAIN * cluster, DIGIT_GAIN * thrift
+    )
 
 
 def _published_shortlist(

@@ -1,27 +1,35 @@
 """Names for patterns: the published one, which is the path, and a short one from what sets each apart."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from typica.rules.columns import answer_of
-from typica.rules.conditions import Condition
+from typica.rules.conditions import Condition, rule_text
 from typica.rules.profile import Typical
-from typica.rules.wording import Level, blank_phrase, is_chinese, level_phrase, presence_phrase, values_phrase
+from typica.rules.wording import (
+    Level,
+    blank_phrase,
+    column_words,
+    is_chinese,
+    level_phrase,
+    presence_phrase,
+    values_phrase,
+)
 
-# A pattern is "high" or "low" in a column from this strength on: it wins 5 comparisons in 8.
-CLEAR = 0.25
-# A column outside the rule lends its name only from this strength on.
-STRIKING = 0.6
-# A value, or the lack of one, describes a pattern if this share of its rows have it.
-NEARLY_ALL = 0.9
-TRAITS = 2
+# Strengths. From CLEAR on, a pattern is high or low in a column: it wins 5 comparisons in 8.
+# From STRIKING on, a column outside the rule may lend its name, and a middle range is not just "mid".
+CLEAR, STRIKING = 0.25, 0.55
+# A value, or the lack of one, describes a pattern if this share of its rows have it; "mostly" needs less.
+NEARLY_ALL, MOST = 0.9, 0.6
+# A name has this many phrases, and more only to tell it from another.
+PHRASES = 2
 
 
 class _Trait(NamedTuple):
-    weight: float
     column: str
     phrase: str
+    weight: float
+    test: str = ""  # The condition behind it, if it comes from the rule.
 
 
 def path_name(rule: Sequence[Condition]) -> str:
@@ -32,38 +40,164 @@ def path_name(rule: Sequence[Condition]) -> str:
 def name_patterns(
     rules: Mapping[int, Sequence[Condition]], profiles: Mapping[int, Sequence[Typical]]
 ) -> dict[int, str]:
-    """A distinct short name for each pattern. Give profiles of the clustered columns alone."""
-    traits = {pattern: _traits(rule, profiles.get(pattern, ())) for pattern, rule in rules.items()}
-    names = {pattern: _join(found[:TRAITS]) for pattern, found in traits.items()}
-    for longer in (lambda p: _join(traits[p][: TRAITS + 1]), lambda p: f"{names[p]} ({p})"):
-        uses = Counter(names.values())
-        names = {pattern: longer(pattern) if uses[name] > 1 else name for pattern, name in names.items()}
-    return names
+    """A distinct short name for each pattern. Give the profiles of the clustered columns alone."""
+    ruled, observed = {}, {}
+    for pattern, rule in rules.items():
+        typicals = {typical.column: typical for typical in profiles.get(pattern, ())}
+        ruled[pattern] = [
+            _rule_trait(part, typicals.pop(part.column, None))._replace(test=part.text) for part in rule
+        ]
+        observed[pattern] = [trait for typical in typicals.values() if (trait := _observed_trait(typical))]
+    true_of = {
+        pattern: {
+            text
+            for trait in ruled[pattern] + observed[pattern]
+            for text in (trait.phrase, trait.test)
+            if text
+        }
+        for pattern in rules
+    }
+    chosen = {
+        pattern: _choose(ruled[pattern], observed[pattern], [true_of[p] for p in rules if p != pattern])
+        for pattern in rules
+    }
+    for exact in (False, True):
+        for twins in _twins(chosen):
+            for pattern in twins:
+                others = [other for other in twins if other != pattern]
+                traits = ruled[pattern]
+                theirs = [{trait.phrase for trait in ruled[other]} for other in others]
+                if exact:  # Words do not tell these apart, so quote the conditions that do.
+                    traits = [_Trait(part.column, part.text, 0.0) for part in rules[pattern]]
+                    theirs = [{part.text for part in rules[other]} for other in others]
+                chosen[pattern] = _tell_apart(chosen[pattern], traits, theirs)
+    names = {pattern: _join(chosen[pattern], rule) for pattern, rule in rules.items()}
+    taken = [name.casefold() for name in names.values()]
+    return {
+        pattern: name if taken.count(name.casefold()) == 1 else rule_text(rules[pattern])
+        for pattern, name in names.items()
+    }
 
 
-def _traits(rule: Sequence[Condition], typicals: Sequence[Typical]) -> list[_Trait]:
-    by_column = {typical.column: typical for typical in typicals}
-    found = []
-    for condition in rule:
-        column = condition.column
-        typical = by_column.get(column, Typical(column, "number"))
-        listed = condition.values or condition.excluded
-        if condition.low is not None or condition.high is not None:
-            level: Level = (
-                "high" if typical.strength > CLEAR else "low" if typical.strength < -CLEAR else "medium"
-            )
-            phrase = level_phrase(column, level, typical.kind == "date")
-        elif not listed:
-            phrase = blank_phrase(column, condition.blanks)
-        elif len(listed) == 1 and (answer := answer_of(listed[0])) is not None and typical.kind != "category":
-            phrase = presence_phrase(column, answer == bool(condition.values))
-        else:
-            phrase = values_phrase(column, listed[:3], bool(condition.values), False)
-        found.append(_Trait(abs(typical.strength), column, phrase))
-    return sorted(found, reverse=True)
+def _choose(ruled: list[_Trait], observed: list[_Trait], rivals: list[set[str]]) -> list[_Trait]:
+    """The traits that fit the fewest other patterns: the rule's first, then a striking one outside it."""
+    chosen: list[_Trait] = []
+
+    def fitted(trait: _Trait) -> list[set[str]]:
+        return [rival for rival in rivals if trait.phrase in rival or trait.test in rival]
+
+    def merit(trait: _Trait) -> float:
+        return trait.weight - len(fitted(trait)) / max(len(rivals), 1)
+
+    while len(chosen) < PHRASES:
+        said = {word for trait in chosen for word in column_words(trait.phrase)[1:]}
+        unused = [trait for trait in ruled if trait not in chosen]
+        offers = [t for t in unused if t.weight >= CLEAR or (chosen and len(fitted(t)) < len(rivals))] or [
+            trait
+            for trait in observed
+            if trait.weight >= STRIKING and trait not in chosen and not said & set(column_words(trait.phrase))
+        ]
+        if not offers:
+            break
+        chosen.append(max(offers, key=merit))
+        rivals = fitted(chosen[-1])
+    return chosen or sorted(ruled, key=merit)[-PHRASES:]
 
 
-def _join(traits: Sequence[_Trait]) -> str:
-    phrases = [trait.phrase for trait in traits]
+def _twins(chosen: Mapping[int, list[_Trait]]) -> list[list[int]]:
+    groups: dict[frozenset[str], list[int]] = {}
+    for pattern, traits in chosen.items():
+        groups.setdefault(frozenset(trait.phrase.casefold() for trait in traits), []).append(pattern)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _tell_apart(chosen: list[_Trait], traits: list[_Trait], rivals: list[set[str]]) -> list[_Trait]:
+    while rivals and traits:
+        best = max(traits, key=lambda trait: (sum(trait.phrase not in r for r in rivals), trait.weight))
+        alike = [rival for rival in rivals if best.phrase in rival]
+        if len(alike) == len(rivals):
+            break
+        chosen, rivals = [trait for trait in chosen if trait.column != best.column] + [best], alike
+    return chosen
+
+
+def _rule_trait(condition: Condition, typical: Typical | None) -> _Trait:
+    column = condition.column
+    typical = typical or Typical(column, "category")
+    listed, among = condition.values or condition.excluded, bool(condition.values)
+    if condition.low is not None or condition.high is not None:
+        return _range_trait(condition, typical)
+    if not listed:
+        return _Trait(column, blank_phrase(column, condition.blanks), 1.0 if condition.blanks else 0.0)
+    answer = answer_of(listed[0]) if len(listed) == 1 else None
+    numeric = not isinstance(listed[0], str | bool)
+    if answer is not None and (
+        not numeric or typical.kind == "rate" or (typical.kind == "number" and not answer)
+    ):
+        weight = abs(typical.strength) if typical.kind != "category" else max(typical.strength, CLEAR)
+        return _Trait(column, presence_phrase(column, answer == among), weight)
+    if typical.kind == "category" and typical.value is not None and not (among and len(listed) <= 2):
+        trait = _observed_trait(typical)
+        if trait and trait.weight >= CLEAR:
+            return trait
+    # To be one of a few values says much about a pattern; not to be says little.
+    return _Trait(
+        column, values_phrase(column, listed, among), max(typical.strength, STRIKING) if among else 0.0
+    )
+
+
+def _range_trait(condition: Condition, typical: Typical) -> _Trait:
+    strength, weight = typical.strength, abs(typical.strength)
+    level: Level
+    if condition.low is None and (trait := _observed_trait(typical)) and strength < 0:
+        return trait
+    if condition.low is not None and condition.high is not None:
+        level = "medium" if weight < STRIKING else "fairly high" if strength > 0 else "fairly low"
+        weight = max(weight, STRIKING)
+    elif condition.high is None and strength >= CLEAR:
+        level = "high"
+    elif weight >= CLEAR:  # The pattern leans against its own bound, so it lies between.
+        level, weight = (
+            ("medium" if weight < STRIKING else "fairly high" if strength > 0 else "fairly low"),
+            CLEAR,
+        )
+    else:
+        level = "lower" if condition.low is None else "higher"
+    return _Trait(condition.column, level_phrase(condition.column, level, typical.kind == "date"), weight)
+
+
+def _observed_trait(typical: Typical) -> _Trait | None:
+    column, strength = typical.column, typical.strength
+    if typical.value is None or typical.share is None or abs(strength) < CLEAR or typical.blank_share > 0.5:
+        return None
+    if typical.kind == "rate":
+        share = typical.share if strength > 0 else 1 - typical.share
+        phrase = presence_phrase(column, strength > 0)
+    elif typical.kind == "category":
+        share = typical.share if strength > 0 else 0.0
+        answer = answer_of(typical.value) if isinstance(typical.value, str) else None
+        phrase = (
+            values_phrase(column, (typical.value,), True)
+            if answer is None
+            else presence_phrase(column, answer)
+        )
+    elif strength < 0 and typical.share >= NEARLY_ALL:
+        share, phrase = 1.0, presence_phrase(column, False)
+    else:
+        share, phrase = 1.0, level_phrase(column, "high" if strength > 0 else "low", typical.kind == "date")
+    if share < MOST:
+        return None
+    if share < NEARLY_ALL:
+        phrase = f"多为{phrase}" if is_chinese(phrase) else f"mostly {phrase}"
+    return _Trait(column, phrase, abs(strength))
+
+
+def _join(traits: Sequence[_Trait], rule: Sequence[Condition]) -> str:
+    """The phrases in the rule's order, so that the names of sister patterns run alike."""
+    places = {condition.column: place for place, condition in enumerate(rule)}
+    phrases = [
+        trait.phrase for trait in sorted(traits, key=lambda trait: places.get(trait.column, len(rule)))
+    ]
     name = ("，" if all(map(is_chinese, phrases)) else ", ").join(phrases) or "all rows"
-    return name[0].upper() + name[1:]
+    # A value such as "iPhone" keeps its own capitals.
+    return name[0].upper() + name[1:] if name.split()[0].islower() else name

@@ -51,9 +51,9 @@ def polish(draft: Draft, columns: Sequence[Binned], labels: Integers, prices: Pr
             kept = (reached[0].compress(fits[0] & left), reached[1].compress(fits[1] & ~left))
             return sum(int(np.count_nonzero(np.bincount(places))) for places in kept)
 
-        gains = fits[0].astype(np.float64) - fits[1]
+        gains = (fits[0].astype(np.float64) - fits[1]) * prices.misfit.take(own)
         tests = _value_sets if column.edges is None else _thresholds
-        # The last test on offer is the draft's own, so there is always one that leaves every leaf its cluster.
+        # The last test on offer is the draft's own, so one of them always leaves each leaf some rows.
         needed = alive(drafted)
         test = next(
             t for t in tests(column, node.sides, rows, gains, prices) if alive(t.left ^ t.swapped) >= needed
@@ -101,16 +101,21 @@ def _value_sets(column: Binned, sides: Codes, rows: Rows, gains: Floats, prices:
     counts, gain = np.bincount(codes, minlength=MAX_BINS), np.bincount(codes, gains, MAX_BINS)
 
     def test(listed: NDArray[np.bool_], swapped: bool) -> _Test:
-        values = tuple(column.levels[code - 2] for code in np.flatnonzero(listed) if code > OTHER)
+        values = tuple(column.levels[code - 2] for code in np.flatnonzero(listed).tolist() if code > OTHER)
         return _Test(None, values, bool(listed[BLANK]), listed.take(codes), swapped)
 
-    def cost(choice: tuple[NDArray[np.bool_], bool]) -> tuple[float, bool, int]:
+    def cost(choice: tuple[NDArray[np.bool_], bool]) -> tuple[float, bool, int, int]:
         listed, swapped = choice
-        values = [column.levels[code] for code in np.flatnonzero(listed[2:])]
+        values = [column.levels[code] for code in np.flatnonzero(listed[2:]).tolist()]
         fitted = -gain[listed].sum() + gain.sum() if swapped else gain[listed].sum()
         # On a tie, name the yes rather than the no, and then the smaller side.
         denial = any(answer_of(value) is False for value in values)
-        return round(prices.value * len(values) - fitted, 6), denial, int(counts[listed].sum())
+        return (
+            round(prices.value * len(values) - fitted, 6),
+            denial,
+            int(counts[listed].sum()),
+            int(listed.argmax()),
+        )
 
     drafted, trimmed = [], []
     for swapped in (False, True):
@@ -137,7 +142,7 @@ def _is_count(column: Binned) -> bool:
 
 
 def _name_zeros(node: Node, counts: set[str]) -> Node:
-    """Turn `kids < 1` into `kids = 0`, in the tree itself, where no other test on the path uses the column."""
+    """Turn `kids < 1` into `kids = 0`, in the tree itself, unless the path tests the column again."""
     if isinstance(node, Leaf):
         return node
     others = counts - {node.column}

@@ -148,7 +148,7 @@ def _profile_levels(series: pl.Series, groups: list[Integers]) -> list[Typical]:
         own = np.bincount(codes.take(rows), minlength=len(levels) + 1)[1:]
         filled = int(own.sum())
         blanks = 1 - filled / len(rows)
-        chosen = np.flatnonzero(answers) if is_rate else [own.argmax()] if filled else []
+        chosen = np.flatnonzero(np.array(answers, bool)) if is_rate else [own.argmax()] if filled else []
         count, everywhere = int(own[chosen].sum()), int(whole[chosen].sum())
         if filled <= HANDFUL or not (is_rate or (count > HANDFUL and count >= LEAST_SHARE * filled)):
             found.append(Typical(series.name, kind, overall=overall, blank_share=blanks))

@@ -9,6 +9,8 @@ from typica.rules.columns import Floats, Kind
 
 # Rounding may move at most this share of a node's rows to the other side.
 MAX_MOVED = 0.01
+# A digit is worth at most this share of the split's misfits, so that rounding keeps a clean cut clean.
+MISFIT_SHARE = 0.1
 # A gap this share of the node's range is a real one. A threshold keeps this share of it clear on either
 # side, so that new rows at the edge of a group stay with the group.
 WIDE_GAP, MARGIN = 0.02, 0.2
@@ -23,6 +25,7 @@ def round_thresholds(
 
     The arrays are sorted and have no blanks: the node's numbers, and those of the rows that fit only
     below the threshold, and only above it. The exact best is sought within `window`.
+    `digit_price` is a share of the node's rows.
     """
 
     def misfits(thresholds: Floats) -> Floats:
@@ -51,7 +54,8 @@ def round_thresholds(
     if not steps:
         return [high]
     thresholds, digits = np.array(steps).T
-    costs = misfits(thresholds) + digit_price * digits
+    price = min(digit_price * len(numbers), MISFIT_SHARE * (losses[start] + len(lower) + 1))
+    costs = misfits(thresholds) + price * digits
     return [*thresholds[np.lexsort((abs(thresholds - middle), costs))].tolist(), high]
 
 
@@ -59,7 +63,7 @@ def _round_numbers(near: float, size: float, whole: bool) -> Iterator[tuple[floa
     """The round numbers on either side of `near`, each with its digits; a last 5 counts as half a digit."""
     top = floor(log10(size)) if size > 0 else 0
     yield 0.0, -1.0
-    for exponent in range(top, max(top - 16, -1 if whole else -300), -1):
+    for exponent in range(top, max(top - 16, -1 if whole else -323), -1):
         for step, digits in ((5, top - exponent - 0.5), (1, top - exponent)):
             below = floor(near / 10.0**exponent / step) * step
             yield float(f"{below}e{exponent}"), digits
