@@ -11,7 +11,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from typica.errors import TypicaError
-from typica.prepare.rollup import plan_rollup, roll_up
+from typica.prepare.rollup import day_number, plan_rollup, roll_up
 from typica.prepare.transactions import transactions_hint
 
 ROLES = {"numbers": ["qty", "unit_price", "discount", "age"], "categories": ["shelf", "land"], "time": "when"}
@@ -84,6 +84,15 @@ def test_batches_do_not_change_the_result(batch_rows):
     rollup = plan_rollup(lines, "customer_id", **ROLES)
     batches = [lines.clear(), *lines.iter_slices(batch_rows), lines.clear()]
     assert_frame_equal(roll_up(iter(batches), rollup), roll_up([lines], rollup), check_exact=True)
+
+
+def test_parts_that_hold_whole_customers_count_days_from_the_whole_tables_last():
+    lines = order_lines()
+    rollup = plan_rollup(lines, "customer_id", **ROLES)
+    latest = {"when": lines.select(day_number("when").max()).item()}
+    parts = lines.group_by(pl.col("customer_id") % 5)
+    customers = pl.concat(roll_up([part], rollup, latest) for _, part in parts)
+    assert_frame_equal(customers, roll_up([lines], rollup), check_exact=True, check_row_order=False)
 
 
 def test_prices_get_no_total_and_facts_about_the_customer_keep_their_names():

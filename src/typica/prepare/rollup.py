@@ -1,6 +1,6 @@
 """Rolling lines up to one row a key: order lines to customers, say. `sql.rollup` does the same in SQL."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,7 +19,7 @@ from typica.prepare.transactions import (
 
 Statistic = Literal["count", "distinct", "days_since_last", "days_since_first", "total", "mean", "usual"]
 
-SECONDS_A_DAY = 86_400
+MILLISECONDS_A_DAY = 86_400_000
 DECIMALS = 6  # Kept of a typical value of 1 to 999. Sums then stay exact up to nine billion.
 LEAST_DECIMALS = 3  # Large amounts keep their cents.
 MOST_DECIMALS = 300  # The scale must itself be a float.
@@ -134,8 +134,14 @@ class _Running:
         return self._merge(pl.concat(self._parts, how="vertical_relaxed"))
 
 
-def roll_up(batches: Iterable[pl.DataFrame], rollup: Rollup) -> pl.DataFrame:
-    """One row for each key of the typed lines, in order of first appearance. Blank keys share one row."""
+def roll_up(
+    batches: Iterable[pl.DataFrame], rollup: Rollup, latest: Mapping[str, int] | None = None
+) -> pl.DataFrame:
+    """One row for each key of the typed lines, in order of first appearance. Blank keys share one row.
+
+    For a part of a table, `latest` has each date column's last day in the whole, as `day_number` counts it,
+    and telling of the blank keys is left to the caller.
+    """
     of_lines, of_parts = _partial_sums(rollup)
     sums = _Running(lambda parts: parts.group_by(_KEY, maintain_order=True).agg(of_parts))
     tallies = {
@@ -154,7 +160,23 @@ def roll_up(batches: Iterable[pl.DataFrame], rollup: Rollup) -> pl.DataFrame:
             tally.add(pairs.group_by(_KEY, "value").agg(lines=pl.len().cast(pl.Int64)))
     if empty:
         raise TypicaError(f'there are no lines to roll up by "{rollup.per}"')
-    return _finish(sums.result(), {column: tally.result() for column, tally in tallies.items()}, rollup)
+    totals = sums.result()
+    if latest is None and (blank := totals.filter(pl.col(_KEY).is_null())["lines"].sum()):
+        tell_of_blank_keys(int(blank), int(totals["lines"].sum()), rollup.per)
+    return _finish(
+        totals, {column: tally.result() for column, tally in tallies.items()}, rollup, latest or {}
+    )
+
+
+def day_number(column: str) -> pl.Expr:
+    """Days since 1970, in UTC for a time with a zone."""
+    return pl.col(column).dt.epoch("ms") // MILLISECONDS_A_DAY
+
+
+def tell_of_blank_keys(blank: int, lines: int, per: str) -> None:
+    progress.notice(
+        f'{blank:,} of {lines:,} lines have no "{per}". They are kept in one row, whose key is blank.'
+    )
 
 
 def _partial_sums(rollup: Rollup) -> tuple[dict[str, pl.Expr], list[pl.Expr]]:
@@ -169,7 +191,7 @@ def _partial_sums(rollup: Rollup) -> tuple[dict[str, pl.Expr], list[pl.Expr]]:
             of_lines[f"count{index}"] = value.is_not_null().cast(pl.Int64)
             of_parts += [part.sum(), pl.col(f"count{index}").sum()]
         elif each.statistic in ("days_since_last", "days_since_first"):
-            of_lines[f"part{index}"] = pl.col(each.columns[0]).dt.epoch("ms") // (1000 * SECONDS_A_DAY)
+            of_lines[f"part{index}"] = day_number(each.columns[0])
             of_parts.append(part.max() if each.statistic == "days_since_last" else part.min())
             of_lines[f"latest{index}"] = of_lines[f"part{index}"]
             of_parts.append(pl.col(f"latest{index}").max())
@@ -180,7 +202,9 @@ def _scale(measure: Measure) -> float:
     return float(f"1e{measure.decimals or 0}")
 
 
-def _finish(sums: pl.DataFrame, tallies: dict[str, pl.DataFrame], rollup: Rollup) -> pl.DataFrame:
+def _finish(
+    sums: pl.DataFrame, tallies: dict[str, pl.DataFrame], rollup: Rollup, latest: Mapping[str, int]
+) -> pl.DataFrame:
     def by_key(found: pl.DataFrame) -> pl.Series:
         return sums.select(_KEY).join(found, _KEY, "left", nulls_equal=True, maintain_order="left")["value"]
 
@@ -207,11 +231,7 @@ def _finish(sums: pl.DataFrame, tallies: dict[str, pl.DataFrame], rollup: Rollup
                 np.where((counts > 0) & np.isfinite(quotient), quotient, np.nan), nan_to_null=True
             )
         else:
-            values = sums.select(pl.col(f"latest{index}").max() - pl.col(f"part{index}")).to_series()
+            last = latest.get(each.columns[0], pl.col(f"latest{index}").max())
+            values = sums.select(last - pl.col(f"part{index}")).to_series()
         columns[each.name] = values
-    if blank := sums.filter(pl.col(_KEY).is_null())["lines"].sum():
-        progress.notice(
-            f'{blank:,} of {sums["lines"].sum():,} lines have no "{rollup.per}". '
-            "They are kept together in one row, whose key is blank."
-        )
     return pl.DataFrame(columns)

@@ -5,10 +5,8 @@ from collections.abc import Collection, Iterable
 from typica.rules.tree import Value
 from typica.sql.cells import Cell
 from typica.sql.quoting import is_among, is_in, literal
-from typica.tables.cleaning import fold
+from typica.tables.cleaning import FALSE_WORDS, TRUE_WORDS, fold
 from typica.tables.missing import SURE_WORDS
-
-_TRUE_WORDS, _FALSE_WORDS = ("true", "t", "yes", "1"), ("false", "f", "no", "0")
 
 
 def boolean_of(cell: Cell) -> str:
@@ -18,7 +16,7 @@ def boolean_of(cell: Cell) -> str:
     cases = (
         f"WHEN {is_among(text, [word for word in words if word not in cell.cleaning.missing], dialect)}"
         f" THEN {literal(meaning, dialect)}"
-        for meaning, words in ((True, _TRUE_WORDS), (False, _FALSE_WORDS))
+        for meaning, words in ((True, TRUE_WORDS), (False, FALSE_WORDS))
     )
     return f"CASE {' '.join(cases)} END"
 

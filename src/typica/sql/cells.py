@@ -26,7 +26,7 @@ class Cell:
         if self.raw:
             return dialect.trim.format(dialect.exact.format(dialect.text.format(self.sql)))
         exact = dialect.exact.format(self.sql)
-        return f"TRIM({exact})" if getattr(self.cleaning, "padded", False) else exact
+        return f"TRIM({exact})" if self.cleaning.padded else exact
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ CENTURY_PIVOT = 50  # A two-digit year below this is 20xx, as in `tables.dates`.
 
 _DAYS = {
     "sqlite": "CAST(JULIANDAY(DATE({0})) - 2440587.5 AS INTEGER)",
-    "duckdb": "CAST(FLOOR(EPOCH({0}) / 86400) AS INTEGER)",
+    "duckdb": "CAST(FLOOR(EXTRACT(EPOCH FROM {0}) / 86400) AS INTEGER)",
     "postgres": "FLOOR(EXTRACT(EPOCH FROM NULLIF(NULLIF({0}, 'infinity'), '-infinity')) / 86400)",
     "mysql": "DATEDIFF({0}, '1970-01-01')",
     "spark": "DATEDIFF({0}, DATE '1970-01-01')",
@@ -69,9 +69,8 @@ def day_of(cell: Cell) -> str:
 def _parse(cell: Cell, date_format: str) -> str:
     dialect = cell.dialect
     if date_format.startswith("%Y-%m-%d") and "%#z" in date_format:
-        text = cell.text
+        text = extract(cell.text, "^[12][0-9]{3}-.*", dialect) if dialect.extract else cell.text
         if dialect.name == "postgres":
-            text = extract(text, "^[12].*", dialect)
             text = f"REPLACE(REGEXP_REPLACE(REPLACE({text}, 'T', ' '), '[.][0-9]+', ''), 'Z', '+00')"
         return _PARSE_WITH_OFFSET[dialect.name].format(text, "'$.datetime()'")
     fields: Fields = re.findall("%([YymdB])([^%]*)", re.sub("(T|,? +)%[HI].*", "", date_format))
@@ -92,6 +91,10 @@ def _parse(cell: Cell, date_format: str) -> str:
     layout = "".join(code + (after if after.isascii() else "-") for code, after in fields)
     if "d" not in layout and dialect.name == "mysql":
         text, layout = f"CONCAT({text}, '-1')", layout + "-d"
+    if "y" in layout and dialect.name == "spark":  # It would read 99 as 2099.
+        for century, decades in (("20", "[0-4]"), ("19", "[5-9]")):
+            text = f"REGEXP_REPLACE({text}, '(?<![0-9])(?={decades}[0-9]$)', '{century}')"
+        layout = layout.replace("y", "Y")
     # A month's name may be short or in full.
     readings = [_read(text, each, cell) for each in dict.fromkeys([layout.replace("B", "b"), layout])]
     return readings[0] if len(readings) == 1 else f"COALESCE({', '.join(readings)})"

@@ -8,6 +8,7 @@ IS_FINITE = " * 0 = 0"  # The one test for NaN and both infinities that every da
 
 # The text that Polars reads as a number. A longer exponent would overflow even PostgreSQL's NUMERIC.
 _PLAIN_NUMBER = "^[+-]?(?:[0-9]+[.]?[0-9]*|[.][0-9]+)(?:[eE][+-]?[0-9]{1,4})?$"
+_WHOLE_NUMBER = "^[+-]?[0-9]{1,19}(?:[.]0*)?$"
 _SPACES = tuple(filter(str.isspace, GROUPING_MARKS))
 
 
@@ -16,13 +17,11 @@ def number_of(cell: Cell) -> str:
     cleaning, dialect, number = cell.cleaning, cell.dialect, cell.sql
     if cell.needs_parsing:
         number = _parse(cell)
-    elif getattr(cleaning, "single", False) and dialect.name != "sqlite":
+    elif cleaning.single and dialect.name != "sqlite":
         # A 4-byte 0.7 is below an 8-byte one, but its text is "0.7".
         text = "CAST({0} AS CHAR)" if dialect.name == "mysql" else dialect.text
         number = f"CAST({text.format(number)} AS {dialect.double})"
-    for stand_in in cleaning.stand_ins:
-        number = f"NULLIF({number}, {literal(stand_in, dialect)})"
-    return number
+    return _without_stand_ins(number, cell)
 
 
 def finite_number_of(cell: Cell) -> str:
@@ -30,13 +29,37 @@ def finite_number_of(cell: Cell) -> str:
     return f"CASE WHEN {cell.sql}{IS_FINITE} THEN {number} END" if may_not_be_finite(cell) else number
 
 
+def key_number_of(cell: Cell) -> str:
+    """A number that identifies something. As floats, long ones kept as text would run together."""
+    cleaning, dialect, text = cell.cleaning, cell.dialect, cell.text
+    if not (cell.needs_parsing and cleaning.whole and _is_plain(cell)):
+        return finite_number_of(cell)
+    if dialect.name == "sqlite":
+        number = f"CASE WHEN CAST({text} AS NUMERIC) = {text} THEN CAST({text} AS NUMERIC) END"
+    elif dialect.name == "sqlserver":
+        number = f"TRY_CAST({text} AS DECIMAL(19))"
+    else:
+        exact = "NUMERIC" if dialect.name == "bigquery" else "DECIMAL(19)"
+        number = f"CAST(NULLIF({extract(text, _WHOLE_NUMBER, dialect)}, '') AS {exact})"
+    return _without_stand_ins(number, cell)
+
+
 def may_not_be_finite(cell: Cell) -> bool:
-    return cell.dialect.non_finite and not cell.needs_parsing and not getattr(cell.cleaning, "whole", False)
+    return cell.dialect.non_finite and not cell.needs_parsing and not cell.cleaning.whole
+
+
+def _without_stand_ins(number: str, cell: Cell) -> str:
+    for stand_in in cell.cleaning.stand_ins:
+        number = f"NULLIF({number}, {literal(stand_in, cell.dialect)})"
+    return number
+
+
+def _is_plain(cell: Cell) -> bool:
+    return not cell.cleaning.marks and not cell.cleaning.brackets and cell.cleaning.decimal == "."
 
 
 def _parse(cell: Cell) -> str:
-    cleaning, dialect = cell.cleaning, cell.dialect
-    is_plain = not cleaning.marks and not cleaning.brackets and cleaning.decimal == "."
+    cleaning, dialect, is_plain = cell.cleaning, cell.dialect, _is_plain(cell)
     if dialect.extract is None:
         return dialect.parse_number.format(cell.text if is_plain else _plain_without_patterns(cell))
     text = cell.text if is_plain else _plain(extract(cell.text, number_pattern(cleaning), dialect), cell)

@@ -15,7 +15,7 @@ _TABLE_PART = re.compile(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|\[((?:[^\]]|\]\])+)
 
 
 def quote_name(name: str, dialect: Dialect) -> str:
-    opening, closing = dialect.quotes
+    opening, closing = dialect.quotes[0], dialect.quotes[1]
     if dialect.name == "bigquery":
         return opening + _escape(name, closing) + closing
     return opening + name.replace(closing, closing * 2) + closing

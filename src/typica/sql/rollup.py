@@ -7,7 +7,7 @@ from typica.sql.categories import boolean_of, category_of
 from typica.sql.cells import Cell, Cells
 from typica.sql.dates import day_of
 from typica.sql.dialects import Dialect
-from typica.sql.numbers import finite_number_of
+from typica.sql.numbers import finite_number_of, key_number_of
 from typica.sql.quoting import quote_name
 from typica.tables.cleaning import Cleaning
 
@@ -18,7 +18,8 @@ def rollup_steps(rollup: Rollup, cells: Cells, table: str) -> str:
     """A WITH clause whose last step, ROLLED_UP, has one row a key. `table` includes its alias."""
     dialect = cells.dialect
     key = quote_name(rollup.per, dialect)
-    cleaned = [f"{_cleaned(cells[name])} AS {quote_name(name, dialect)}" for name in rollup.columns]
+    keys = {rollup.per, *(each.columns[0] for each in rollup.measures if each.statistic == "distinct")}
+    cleaned = [_cleaned(cells[name], quote_name(name, dialect), name in keys) for name in rollup.columns]
     steps = {"typica_lines": _select(cleaned, table)}
 
     usual = [each for each in rollup.measures if each.statistic == "usual"]
@@ -61,11 +62,15 @@ def _column(name: str, dialect: Dialect) -> str:
     return f"l.{quote_name(name, dialect)}"
 
 
-def _cleaned(cell: Cell) -> str:
+def _cleaned(cell: Cell, name: str, is_key: bool) -> str:
+    by_kind = {"date": day_of, "number": key_number_of if is_key else finite_number_of, "boolean": boolean_of}
     if cell.cleaning.kind == "text":
-        return "\n    ".join(category_of(cell))
-    by_kind = {"date": day_of, "number": finite_number_of, "boolean": boolean_of}
-    return by_kind[cell.cleaning.kind](cell) if cell.cleaning.kind in by_kind else cell.sql
+        value = "\n    ".join(category_of(cell))
+    elif cell.cleaning.kind == "date" and is_key:
+        value = f"NULLIF({cell.text}, '')" if cell.needs_parsing else cell.sql
+    else:
+        value = by_kind[cell.cleaning.kind](cell) if cell.cleaning.kind in by_kind else cell.sql
+    return value if value == cell.sql else f"{value} AS {name}"
 
 
 def _aggregate(measure: Measure, dialect: Dialect) -> str:

@@ -94,7 +94,7 @@ def _cells(
 
 
 def _remarks(query: str, dialect: Dialect, origin: Origin, rollup: Rollup | None) -> Iterator[str]:
-    yield f"Patterns found by Typica, written for {dialect.title}."
+    yield f"Patterns found by Typica, written for {dialect.title}. For others: typica sql --dialect NAME"
     if origin == "database":
         yield "It runs on the table as it is, and repeats the cleaning that Typica did."
     else:
