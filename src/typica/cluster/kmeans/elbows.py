@@ -12,14 +12,15 @@ from typica.cluster.kmeans.seeding import summary_tree
 
 # A step is compared with the largest of this many after it, so one unlucky fit makes no elbow.
 LOOK_AHEAD = 3
-# Cutting up one Gaussian or one even box gives a sharpness of 4 at most; above that, nothing else is asked.
-_PLAINLY_SHARP = 4.5
-# Sharpness times the depth of the valley. Generated single clouds stay under this 99 times in 100.
-_LEAST_EVIDENCE = 2.3
-# Densities are counted in bands that each take a third of the way from one centre to the other.
-_HALF_BAND = 0.17
+# The next four were set on some hundreds of generated mixtures and single clouds.
+# Cutting up one Gaussian or one even box stays under this sharpness, so above it nothing else is asked.
+_PLAINLY_SHARP = 3.5
+# Below that, sharpness times the depth of the valley must reach this.
+_LEAST_EVIDENCE = 2
+# A valley counts if it is this many standard errors deep.
+_SIGNIFICANT = 2.5
 # Few rows in many columns show a valley by chance. Two centres must be this much farther apart than that.
-_BEYOND_CHANCE = 1.8
+_BEYOND_CHANCE = 2
 
 # The scout looks this far, and farther only while the curve is still growing steeper.
 _SCOUT_RANGES = (320, 1280)
@@ -43,14 +44,11 @@ def is_elbow(rows: Rows, fits: Mapping[int, Partition], k: int) -> bool:
     sharp = sharpness(fits, k)
     if sharp < 1 or len(fits[k].centres) < k:
         return False
-    if sharp >= _PLAINLY_SHARP:
-        return True
-    depth = _valley_depth(rows, fits[k])
-    return depth > 0 and sharp * depth > _LEAST_EVIDENCE
+    return sharp >= _PLAINLY_SHARP or sharp * _valley_depth(rows, fits[k]) > _LEAST_EVIDENCE
 
 
 def _valley_depth(rows: Rows, fit: Partition) -> float:
-    """For the two clusters cheapest to merge, a cautious ratio of the density at a centre to that between."""
+    """For the two clusters cheapest to merge, the density at a centre over that between; 0 if it may be chance."""
     first, second = merges(rows, fit).pairs[0]
     members = np.flatnonzero((fit.labels == first) | (fit.labels == second))
     points, centres = rows.points[members].astype(np.float64), fit.centres.astype(np.float64)
@@ -64,9 +62,9 @@ def _valley_depth(rows: Rows, fit: Partition) -> float:
     if square / 4 <= _BEYOND_CHANCE * noise * (1 + sqrt(len(axis) / weights.sum())) ** 2:
         return 0
     along = np.einsum("ij,j->i", points - centres[first], axis / square)
-    start, middle, end = (float(weights[abs(along - at) < _HALF_BAND].sum()) for at in (0, 0.5, 1))
+    start, middle, end = (float(weights[abs(along - at) < 0.25].sum()) for at in (0, 0.5, 1))
     peak = min(start, end)
-    return peak / (middle + 2 * sqrt(middle + 1) + 1) if peak > middle else 0
+    return peak / (middle + 1) if peak - middle > _SIGNIFICANT * sqrt(peak + middle) else 0
 
 
 def scout(rows: Rows, most: int, rng: np.random.Generator) -> int:
