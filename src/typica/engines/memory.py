@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from typica.engines.engine import Sample, Total, block_rows
+from typica.engines.engine import Change, Combine, Sample, Total, block_rows
 from typica.engines.sampling import sample_positions
-from typica.tables.marks import MARKS, REPEAT, ROW
+from typica.tables.marks import MARKS, REPEAT, ROW, unmarked
 from typica.threads import parallel_map
 
 
@@ -37,7 +37,7 @@ class MemoryEngine:
     ) -> Total:
         return functools.reduce(add, parallel_map(measure, list(self.blocks())))
 
-    def map(self, change: Callable[[pl.DataFrame], pl.DataFrame]) -> "MemoryEngine":
+    def map(self, change: Change, reads: Sequence[str] | None = None) -> "MemoryEngine":
         return MemoryEngine(pl.concat(parallel_map(change, list(self.blocks())), rechunk=False))
 
     def mark_repeats(self, key: str | None) -> "MemoryEngine":
@@ -47,6 +47,12 @@ class MemoryEngine:
         if key:
             repeat &= self.rows[key].is_not_null()
         return MemoryEngine(self.rows.with_columns(repeat.alias(REPEAT)))
+
+    def per_key(self, key: str, columns: Sequence[str], combine: Combine) -> "MemoryEngine":
+        return MemoryEngine.of(combine(self.blocks()))
+
+    def frame(self) -> pl.DataFrame:
+        return unmarked(self.rows)
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         size = block_rows(self.rows.width)

@@ -10,8 +10,9 @@ from typica.errors import TypicaError, unknown_name
 from typica.model.learnt import Learnt
 from typica.options import Options
 from typica.pipeline.labels import label
+from typica.pipeline.rolling import roll_up_engine
 from typica.pipeline.screening import mark_rows
-from typica.pipeline.source import Opened, open_rows, roll_up_engine
+from typica.pipeline.source import Opened, open_rows
 
 
 def apply(learnt: Learnt, source: Any, options: Options) -> Engine:

@@ -1,27 +1,36 @@
 """The way of the data, from a source to a model and its labelled rows."""
 
 import operator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from typica import progress
 from typica.engines.engine import Engine
+from typica.engines.sampling import sample_positions
 from typica.model.learnt import Labelling, Learnt
 from typica.options import Options
 from typica.pipeline.clustering import cluster_sample
-from typica.pipeline.labels import label, tally
+from typica.pipeline.labels import Tally, label, tally
 from typica.pipeline.patterns import draft_patterns, grow_rules
+from typica.pipeline.rare_groups import RareGroup
 from typica.pipeline.record import record
 from typica.pipeline.refining import refine
 from typica.pipeline.screening import screen_rows
 from typica.pipeline.source import open_for_fit
-from typica.tables.source import input_files
+from typica.tables.marks import ROW
+from typica.tables.source import Table, input_files
 from typica.threads import use_threads
+
+SHOWN_ROWS = 20_000  # As many as any chart needs.
+
+# Makes the last pass, given the labelled rows, their source and their number. It may write them on the way.
+Finish: TypeAlias = Callable[[Engine, Table, int], tuple[Tally, Path | None]]
 
 
 @dataclass(frozen=True)
@@ -31,22 +40,39 @@ class Found:
     review_rows: pl.DataFrame  # Labelled and marked.
     notices: tuple[str, ...] = ()
     inputs: tuple[Path, ...] = ()  # The files that were read, which no output may replace.
+    drawn: pl.DataFrame = field(default_factory=pl.DataFrame)  # The sample, marked.
+    rare_groups: tuple[RareGroup, ...] = ()
+    written: Path | None = None  # The labelled rows, if the pass that counted them also wrote them.
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        """Rows spread evenly over the table, labelled and marked. They cost no pass."""
+        rows = self.drawn[sample_positions(len(self.drawn), SHOWN_ROWS, seed=0)]
+        return label(rows, self.learnt.labelling, self.learnt.names)
 
 
-def find(source: Any, given: Options) -> Found:
+def count_labels(labelled: Engine, table: Table, rows: int) -> tuple[Tally, None]:
+    return labelled.reduce(tally, operator.add), None
+
+
+def find(source: Any, given: Options, finish: Finish = count_labels) -> Found:
     with use_threads(given.threads), progress.collecting_notices() as notices:
         opened = open_for_fit(source, given)
         options = opened.options
         screened = screen_rows(opened)
         clustering = cluster_sample(screened, options, np.random.default_rng(options.seed))
-        clusters, expected = refine(screened, clustering.clusters)
-        tree, clusters = grow_rules(screened, clusters, clustering.points, options)
-        labelling = Labelling(tree, clusters, screened.screen.fences, screened.screen.density, expected)
+        refined = refine(screened, clustering.clusters)
+        tree, clusters = grow_rules(screened, refined.clusters, clustering.points, options)
+        labelling = Labelling(
+            tree, clusters, screened.screen.fences, screened.screen.density, refined.expected
+        )
         patterns = draft_patterns(screened, tree, clusters.encoding.columns, clustering.points, options)
 
         progress.stage("Labelling")
         names = {pattern.id: pattern.name for pattern in patterns}
         labelled = screened.engine.map(partial(label, labelling=labelling, names=names))
-        totals = labelled.reduce(tally, operator.add)
+        totals, written = finish(labelled, opened.table, screened.sample.total)
         learnt = record(given, opened, screened, clustering, labelling, patterns, totals)
-    return Found(learnt, labelled, totals.review_rows, tuple(notices), input_files(source))
+    review_rows, inputs = totals.review_rows.sort(ROW), input_files(source)
+    drawn = screened.sample.rows
+    return Found(learnt, labelled, review_rows, tuple(notices), inputs, drawn, refined.rare_groups, written)

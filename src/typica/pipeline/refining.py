@@ -1,6 +1,7 @@
-"""The pass that corrects what the sample said: the centres, and which categories exist."""
+"""The pass that corrects what the sample said: the centres, which categories exist, and any rare groups."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -8,9 +9,17 @@ from numpy.typing import NDArray
 
 from typica import progress
 from typica.model.clusters import Clusters, stored
-from typica.pipeline.grouping import cluster_sums
+from typica.pipeline.rare_groups import FarRows, RareGroup, add_counts
 from typica.pipeline.screening import Screen, Screened
 from typica.prepare.review import MOST_KNOWN, Expectations, expectations
+from typica.tables.marks import DECISION, REPEAT
+
+
+@dataclass(frozen=True)
+class Refined:
+    clusters: Clusters
+    expected: Expectations
+    rare_groups: tuple[RareGroup, ...]
 
 
 @dataclass(frozen=True)
@@ -18,46 +27,66 @@ class _Totals:
     sums: NDArray[np.float64]
     counts: NDArray[np.int64]
     levels: dict[str, pl.Series]
+    far: pl.DataFrame
 
 
-def refine(screened: Screened, clusters: Clusters) -> tuple[Clusters, Expectations]:
+def refine(screened: Screened, clusters: Clusters) -> Refined:
     """One step of k-means on every row, unless the sample was every row."""
     sample, screen, encoding = screened.sample, screened.screen, clusters.encoding
     categories = [name for name in encoding.columns if screened.columns[name].role == "category"]
+    read = screen.columns + encoding.columns
+    numbers = tuple(code for code in screened.encoding.numbers if code.column in read and not code.order)
+    far_rows = FarRows(numbers, screen.fences)
+    measure = partial(_measure, screen=screen, clusters=clusters, categories=categories, far_rows=far_rows)
     if sample.total == len(sample.rows):
-        levels = _levels(sample.rows, categories)
+        totals = measure(sample.rows, moving=False)
     else:
         progress.stage("Refining on all rows")
-        totals = screened.engine.reduce(
-            lambda block: _measure(block, screen, clusters, categories),
-            _add,
-            screen.columns + encoding.columns,
-        )
-        levels, counts = totals.levels, totals.counts[:, None]
+        totals = screened.engine.reduce(partial(measure, moving=clusters.are_centres), _add, read)
         if clusters.are_centres:
+            counts = totals.counts[:, None]
             centres = np.where(counts > 0, totals.sums / np.maximum(counts, 1), clusters.matrix)
             clusters = replace(clusters, points=stored(centres))
-    expected = expectations(sample.rows, encoding.columns, levels)
-    return clusters, replace(expected, filled=expected.filled + ((screen.per,) if screen.per else ()))
+    expected = expectations(sample.rows, encoding.columns, totals.levels)
+    expected = replace(expected, filled=expected.filled + ((screen.per,) if screen.per else ()))
+    rare_groups = far_rows.groups(totals.far)
+    for group in rare_groups:
+        progress.notice(group.text)
+    return Refined(clusters, expected, rare_groups)
 
 
-def _levels(block: pl.DataFrame, categories: list[str]) -> dict[str, pl.Series]:
-    return {name: block[name].unique().head(MOST_KNOWN + 1) for name in categories}
+def _measure(
+    block: pl.DataFrame,
+    screen: Screen,
+    clusters: Clusters,
+    categories: list[str],
+    far_rows: FarRows,
+    moving: bool,
+) -> _Totals:
+    sums = np.zeros(clusters.matrix.shape if moving else 0)
+    counts = np.zeros(len(sums), np.int64)
+    kept = screen.passes(block)
+    positions, distances = np.zeros(len(block), np.int32), np.zeros(len(block))
+    if clusters.are_centres:
+        points = clusters.encoding.encode(block)
+        positions, distances = clusters.locate(points)  # type: ignore[assignment]
+        kept = kept & ~clusters.too_far(positions, distances)
+        if moving:
+            from typica.kernels.blocks import add_rows
+
+            add_rows(points, positions, kept, sums, counts)
+    far = _without_set_aside(block, np.flatnonzero(~kept))
+    ids = clusters.id_array[positions[far]]
+    reaches = distances[far] / np.array(clusters.reach)[ids - 1] if clusters.reach else np.zeros(len(far))
+    levels = {name: block.get_column(name).unique().head(MOST_KNOWN + 1) for name in categories}
+    return _Totals(sums, counts, levels, far_rows.count(block[far], ids, reaches))
 
 
-def _measure(block: pl.DataFrame, screen: Screen, clusters: Clusters, categories: list[str]) -> _Totals:
-    if not clusters.are_centres:
-        return _Totals(np.zeros(0), np.zeros(0, np.int64), _levels(block, categories))
-    points = clusters.encoding.encode(block)
-    positions, distances = clusters.locate(points)
-    # Rows outside the fit add up in a spare cluster, which is cheaper than copying the others.
-    positions = np.where(
-        screen.passes(block) & ~clusters.too_far(positions, distances), positions, clusters.k
-    )
-    counts = np.bincount(positions, minlength=clusters.k + 1)
-    return _Totals(
-        cluster_sums(points, positions, clusters.k + 1)[:-1], counts[:-1], _levels(block, categories)
-    )
+def _without_set_aside(block: pl.DataFrame, rows: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Copies of one far row are no group, and a row that a person has judged is no news."""
+    if REPEAT in block:
+        rows = rows[~block[REPEAT].gather(rows).to_numpy()]
+    return rows[block[DECISION].gather(rows).is_null().to_numpy()] if DECISION in block else rows
 
 
 def _add(first: _Totals, second: _Totals) -> _Totals:
@@ -65,4 +94,5 @@ def _add(first: _Totals, second: _Totals) -> _Totals:
         name: pl.concat([seen, second.levels[name]]).unique().head(MOST_KNOWN + 1)
         for name, seen in first.levels.items()
     }
-    return _Totals(first.sums + second.sums, first.counts + second.counts, levels)
+    far = add_counts(first.far, second.far) if len(second.far) else first.far
+    return _Totals(first.sums + second.sums, first.counts + second.counts, levels, far)

@@ -1,6 +1,6 @@
 """From a source to an engine over its typed rows, rolled up if that was asked for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,18 +9,24 @@ import polars as pl
 from typica import progress
 from typica.engines.engine import Engine, Sample
 from typica.engines.memory import MemoryEngine
+from typica.engines.spark.session import connect, is_spark_frame
 from typica.errors import TypicaError
 from typica.options import Options
+from typica.pipeline.rolling import roll_up_engine
 from typica.prepare.column_names import match_column
 from typica.prepare.columns import choose_columns, rename_in_options, resolve_names, used_columns
-from typica.prepare.rollup import Rollup, plan_rollup, roll_up
-from typica.tables.cleaning import UNPARSED, Cleaning
+from typica.prepare.rollup import Rollup, plan_rollup
+from typica.tables.cleaning import Cleaning
 from typica.tables.marks import unmarked
 from typica.tables.source import Table, open_table
+from typica.threads import thread_count
 
 SAMPLE_ROWS = 100_000  # Shares are then good to 0.3 points, and a group of 1% has 1,000 rows.
 SAMPLE_CELLS = 10_000_000  # A wide table gets fewer rows.
 LEAST_SAMPLE = 5000
+# A larger table is streamed. Held whole, with its labels and its search for repeats, it would pass 1.5 GB.
+MEMORY_BYTES, MEMORY_CELLS = 300_000_000, 30_000_000
+GLANCED_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,16 @@ class Opened:
 
 def open_rows(source: Any, options: Options, like: Mapping[str, Cleaning] | None = None) -> Opened:
     progress.stage("Reading")
+    if isinstance(source, list | tuple) and any(map(is_spark_frame, source)):
+        raise TypicaError("Spark DataFrames cannot be listed as sources; join them with unionByName")
+    on_spark = options.spark or is_spark_frame(source)
+    table, engine = (_open_on_spark if on_spark else _open_here)(source, options, like)
+    for text in table.notices:
+        progress.notice(text)
+    return Opened(table, engine, options)
+
+
+def _open_here(source: Any, options: Options, like: Mapping[str, Cleaning] | None) -> tuple[Table, Engine]:
     table = open_table(
         source,
         sheet=options.sheet,
@@ -45,10 +61,39 @@ def open_rows(source: Any, options: Options, like: Mapping[str, Cleaning] | None
         missing=options.missing,
         like=like,
     )
-    engine = MemoryEngine.of(table.collect())
-    for text in table.notices:
-        progress.notice(text)
-    return Opened(table, engine, options)
+    is_lazy = any(isinstance(one, pl.LazyFrame) for one in (source if isinstance(source, list) else [source]))
+    is_large = (table.size or 0) > MEMORY_BYTES or (table.rows or 0) * len(table.cleaning) > MEMORY_CELLS
+    if table.whole or not is_large or (table.origin == "frame" and not is_lazy):
+        return table, MemoryEngine.of(table.collect())
+    from typica.engines.passes import TablePasses
+    from typica.engines.stream import StreamEngine
+
+    threads = options.threads or thread_count()
+    return table, StreamEngine(TablePasses(table, threads, is_lazy), threads, _may_repeat(table, options))
+
+
+def _may_repeat(table: Table, options: Options) -> bool:
+    """A guess, made before the roles are known. A wrong one costs time, and changes no result."""
+    if options.per or options.repeats != "auto":
+        return not options.per and options.repeats == "drop"
+    rows = table.probe.gather_every(len(table.probe) // GLANCED_ROWS + 1)
+    could_be_keys = (cells for cells in rows.get_columns() if cells.dtype in (pl.Int64, pl.String))
+    return bool(options.key) or any(cells.n_unique() > 0.9 * len(rows) for cells in could_be_keys)
+
+
+def _open_on_spark(
+    source: Any, options: Options, like: Mapping[str, Cleaning] | None
+) -> tuple[Table, Engine]:
+    for name in ("sheet", "table", "query"):
+        if getattr(options, name):
+            raise TypicaError(
+                f"--{name} does not apply on Spark; pass the Spark DataFrame that holds the rows"
+            )
+    session = None if is_spark_frame(source) else connect(options.spark or "")
+    from typica.engines.spark.opening import open_spark
+
+    of_lines = replace(options, sample_size=None) if options.per else options
+    return open_spark(source, session, options.missing, like, lambda width: _sampling(width, of_lines))
 
 
 def open_for_fit(source: Any, options: Options) -> Opened:
@@ -60,27 +105,18 @@ def open_for_fit(source: Any, options: Options) -> Opened:
 
 
 def draw_sample(engine: Engine, options: Options) -> Sample:
-    size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // len(engine.columns)), LEAST_SAMPLE)
-    return engine.sample(options.sample_size or size, options.seed, options.sampling == "systematic")
+    return engine.sample(*_sampling(len(engine.columns), options))
+
+
+def _sampling(width: int, options: Options) -> tuple[int, int, bool]:
+    size = max(min(SAMPLE_ROWS, SAMPLE_CELLS // width), LEAST_SAMPLE)
+    return options.sample_size or size, options.seed, options.sampling == "systematic"
 
 
 def require_rows(sample: Sample, place: str) -> None:
     if sample.total < 2:
         held = "a single row" if sample.total else "no rows"
         raise TypicaError(f"{place} has {held}, and patterns need at least 2; check the source, or add rows")
-
-
-def roll_up_engine(engine: Engine, rollup: Rollup) -> Engine:
-    def lines() -> Iterator[pl.DataFrame]:
-        unparsed: list[pl.Series] = []
-        for block in engine.blocks():
-            unparsed.append(block.get_column(UNPARSED, default=pl.Series(dtype=pl.String)).drop_nulls())
-            yield block
-        if len(quoted := pl.concat(unparsed)):
-            progress.notice(f"{len(quoted):,} lines have a cell that counts as blank, such as: {quoted[0]}.")
-
-    progress.stage("Rolling up")
-    return MemoryEngine.of(roll_up(lines(), rollup))
 
 
 def _rolled_up(opened: Opened, per: str) -> Opened:

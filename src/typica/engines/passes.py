@@ -1,0 +1,127 @@
+"""Reading a large table again and again, as the same numbered blocks."""
+
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Protocol
+
+import polars as pl
+
+from typica import progress
+from typica.engines.engine import changed_meanwhile
+from typica.engines.overlap import overlapped
+from typica.tables.cleaning import UNPARSED
+from typica.tables.marks import ROW
+from typica.tables.spill import Piece, Spill
+from typica.tables.table import Table, conform, widest
+
+ROOM = 3  # A copy is made only if the disk has so many times its size free: the outputs may share that disk.
+
+
+class Passes(Protocol):
+    @property
+    def columns(self) -> list[str]: ...
+
+    @property
+    def row_bytes(self) -> int:
+        """About what a row takes in memory."""
+
+    @property
+    def total(self) -> int: ...
+
+    def empty(self) -> pl.DataFrame:
+        """No rows, and no pass, but every column."""
+
+    def read(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """Blocks of one schema, and at least one."""
+
+
+class Kept:
+    """Blocks on disk, in a form that is much quicker to read than text."""
+
+    def __init__(self, blocks: Iterable[pl.DataFrame], threads: int, expected: int | None = None) -> None:
+        self._spill, self._threads = Spill(), threads
+        self._pieces: list[Piece] = []
+        self._schema: dict[str, pl.DataType] = {}
+        self.total = size = 0
+        for piece, shape, block_size in overlapped(self._put, blocks, threads):
+            self._pieces.append(piece)
+            self._schema = widest([pl.DataFrame(schema=self._schema), shape])
+            self.total, size = self.total + piece.height, size + block_size
+            progress.advance(self.total, expected)
+        self.columns = [name for name in self._schema if name != UNPARSED]
+        self.row_bytes = size // max(self.total, 1) + 1
+
+    def _put(self, block: pl.DataFrame) -> tuple[Piece, pl.DataFrame, int]:
+        if UNPARSED in block and not block[UNPARSED].count():
+            block = block.drop(UNPARSED)
+        return self._spill.put(block), block.clear(), int(block.estimated_size())
+
+    def empty(self) -> pl.DataFrame:
+        return pl.DataFrame(schema=self._schema)
+
+    def read(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        schema = {name: self._schema[name] for name in (*columns, UNPARSED) if name in self._schema}
+        return overlapped(
+            lambda piece: conform(self._spill.get(piece, schema), schema), self._pieces, self._threads
+        )
+
+
+class TablePasses:
+    """A source that is quick to read is read for each pass. Text is parsed once, and kept."""
+
+    def __init__(self, table: Table, threads: int, may_vary: bool) -> None:
+        """`may_vary` says that another reading could give the rows in another order."""
+        self._table, self._threads, self._may_vary = table, threads, may_vary
+        self.columns = list(table.cleaning)
+        self.row_bytes = int(table.probe.estimated_size()) // max(table.probe.height, 1) + 1
+
+    @cached_property
+    def _kept(self) -> Kept | None:
+        table = self._table
+        has_room = shutil.disk_usage(tempfile.gettempdir()).free > ROOM * (table.size or 0)
+        if self._may_vary or (table.may_complain and has_room):
+            return Kept(table.batches(widen=True), self._threads, table.rows)
+        return None
+
+    @cached_property
+    def total(self) -> int:
+        if self._kept:
+            return self._kept.total
+        table = self._table
+        if table.rows is not None and not table.may_complain:
+            return table.rows
+        # Counting the rows also settles the types that a late cell may widen.
+        unsettled = [name for name in self.columns if name not in table.settled] or self.columns[:1]
+        return sum(map(len, table.batches(unsettled, widen=True)))
+
+    def empty(self) -> pl.DataFrame:
+        return self._table.probe.clear()
+
+    def read(self, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+        if self._kept:
+            yield from self._kept.read(columns)
+            return
+        left = self.total
+        for block in self._table.batches(columns):
+            if (left := left - len(block)) < 0:
+                break
+            yield block
+        if left:
+            raise changed_meanwhile(self._table.name)
+
+
+def numbered(passes: Passes, columns: Sequence[str]) -> Iterator[pl.DataFrame]:
+    """The blocks with their ROW mark."""
+    done, total = 0, passes.total
+    progress.advance(done, total)
+    for block in passes.read(columns):
+        yield with_positions(block, done)
+        done += len(block)
+        progress.advance(done, total)
+
+
+def with_positions(block: pl.DataFrame, start: int) -> pl.DataFrame:
+    rows = pl.int_range(start, start + len(block), eager=True).alias(ROW)
+    return pl.DataFrame([rows, *block.get_columns()])

@@ -1,0 +1,68 @@
+"""A Spark DataFrame whose rows have numbers, so that it gives the sample that any engine would."""
+
+import io
+import re
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyspark.sql import functions as f
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from typica.engines.engine import changed_meanwhile
+from typica.engines.sampling import sample_positions
+from typica.engines.spark.session import spark_errors
+from typica.engines.spark.tasks import ID, PLACE_BITS
+
+# Steps of a plan after which each job may find the rows in other places.
+_UNSTEADY = re.compile(r"Exchange|Limit|TakeOrdered|JDBC")
+
+
+@dataclass(frozen=True)
+class Numbered:
+    frame: Any  # ID, then the columns as c0, c1 and so on.
+    name: str
+    starts: tuple[int, ...]  # The position of each partition's first row.
+    total: int
+    empty: pa.Table
+    samples: dict[tuple[int, int, bool], pa.Table] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.empty.column_names[1:])
+
+    def sample(self, size: int, seed: int, systematic: bool) -> pa.Table:
+        asked = (size, seed, systematic)
+        if asked not in self.samples:
+            positions, starts = sample_positions(self.total, *asked), np.array(self.starts)
+            partitions = starts.searchsorted(positions, "right") - 1
+            rows = self.only(self.frame, (partitions << PLACE_BITS) + positions - starts[partitions])
+            if len(rows) != len(positions):
+                raise changed_meanwhile(self.name)
+            self.samples[asked] = rows
+        return self.samples[asked]
+
+    def only(self, frame: Any, ids: NDArray[np.int64]) -> pa.Table:
+        """The rows that have these IDs, in order. The others never leave the JVM."""
+        with spark_errors():
+            wanted = frame.sparkSession.createDataFrame(pa.table({ID: pa.array(ids, pa.int64())}))
+            return frame.join(f.broadcast(wanted), ID, "left_semi").toArrow().sort_by(ID)
+
+
+def number_rows(frame: Any, name: str) -> Numbered:
+    """Counts each partition, which reads no column. A result that may come out otherwise each time is kept."""
+    with spark_errors():
+        columns = [f"c{at}" for at in range(len(frame.columns))]
+        rows = frame.toDF(*columns).select(f.monotonically_increasing_id().alias(ID), *columns)
+        with redirect_stdout(io.StringIO()) as plan:
+            rows.explain()
+        if _UNSTEADY.search(plan.getvalue()):
+            rows = rows.localCheckpoint(eager=False)
+        counted = rows.groupBy(f.shiftright(ID, PLACE_BITS).alias("part")).count().toArrow()
+        empty = to_arrow_schema(rows.schema, timezone="UTC").empty_table()
+    counts = np.zeros(counted["part"].to_numpy().max(initial=0) + 1, np.int64)
+    counts[counted["part"].to_numpy()] = counted["count"].to_numpy()
+    return Numbered(rows, name, tuple((counts.cumsum() - counts).tolist()), int(counts.sum()), empty)

@@ -1,0 +1,69 @@
+"""From a Spark DataFrame, or paths, to a typed table. The cleaning is learnt from rows on the driver."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from typica.engines.engine import Changes
+from typica.engines.spark.engine import SparkEngine
+from typica.engines.spark.files import read_paths
+from typica.engines.spark.numbered import number_rows
+from typica.engines.spark.session import is_spark_frame, spark_errors
+from typica.engines.spark.tasks import ID, Reading
+from typica.errors import TypicaError
+from typica.tables.cleaning import UNPARSED, Cleaning
+from typica.tables.infer import Missing
+from typica.tables.limits import check_columns
+from typica.tables.names import distinct_names
+from typica.tables.raw import PROBE_CELLS, RawTable
+from typica.tables.table import Table, examine_raw, typed_table
+
+_NAME = "the table"
+_SPELLING_ROWS = 10_000  # With a model, the rows need only show how numbers and dates are written.
+
+
+def open_spark(
+    source: Any,
+    session: Any,
+    missing: Missing,
+    like: Mapping[str, Cleaning] | None,
+    sampling: Callable[[int], tuple[int, int, bool]],
+) -> tuple[Table, SparkEngine]:
+    """`sampling` gives the fit's sample for so many columns. It also types the table, which spares a pass."""
+    with spark_errors():
+        frame, name, form = (
+            (source, _NAME, "frame") if is_spark_frame(source) else read_paths(session, source)
+        )
+        names = list(frame.columns)
+        if frame.isStreaming:
+            raise TypicaError("the DataFrame is a stream, which has no end; pass each batch in foreachBatch")
+    check_columns(len(names), name)
+    if not names:
+        raise TypicaError(f"{name} has no columns")
+    rows = number_rows(frame, name)
+    with spark_errors():
+        drawn = rows.frame.limit(_SPELLING_ROWS).toArrow() if like else rows.sample(*sampling(len(names)))
+    probe = (
+        pl.DataFrame(drawn).drop(ID).gather_every(max(1, len(drawn) * len(names) // PROBE_CELLS)).rechunk()
+    )
+    probe.columns = names if len(set(names)) == len(names) else distinct_names(names)
+    loose = all(dtype == pl.String for dtype in probe.dtypes)
+    raw = RawTable(name, "frame" if form == "frame" else "file", form, probe, loose=loose)
+    table = typed_table(raw, examine_raw(raw, missing, (), like))
+
+    schema = {column: table.probe.schema[column] for column in table.cleaning}
+    stored = dict(zip(table.cleaning, probe.dtypes, strict=True))
+    if any(each.from_text for each in table.cleaning.values()):
+        schema[UNPARSED] = pl.String()
+    spark_names = dict(zip(rows.columns, table.cleaning, strict=True))
+    engine = SparkEngine(rows, Reading(spark_names, table.cleaning, schema, rows.starts, Changes()))
+    may_widen = [
+        column
+        for column, dtype in stored.items()
+        if schema[column] in (pl.Int64, pl.Date) and dtype in (pl.String, pl.Decimal)
+    ]
+    if may_widen and len(probe) < rows.total:
+        engine = engine.settled(may_widen)
+    return replace(table, rows=rows.total, size=None, whole=False), engine

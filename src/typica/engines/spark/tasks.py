@@ -1,0 +1,130 @@
+"""What runs on the executors: Arrow batches become the blocks that every engine gives."""
+
+import functools
+import pickle
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import pyarrow as pa
+
+from typica.engines.engine import Changes, Total, block_rows
+from typica.errors import TypicaError
+from typica.tables.clean import clean
+from typica.tables.cleaning import UNPARSED, Cleaning
+from typica.tables.marks import REPEAT, ROW, unmarked
+from typica.tables.parquet import write_parquet
+from typica.tables.table import conform
+from typica.threads import use_threads
+
+ID = "id"  # Spark's own number of a row: its partition, and in the low bits its place there.
+PLACE_BITS = 33
+TOTALS = "part long, total binary"
+
+Batches = Iterator[pa.RecordBatch]
+Task = Callable[[Iterator[pl.DataFrame]], Any]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How Spark's columns become a block. They go by position, as Spark would parse a dot in a name."""
+
+    names: dict[str, str]  # Typica's name for each of Spark's.
+    cleaning: dict[str, Cleaning]
+    schema: dict[str, pl.DataType]
+    starts: tuple[int, ...]  # The position of each partition's first row.
+    changes: Changes
+
+    def typed(self, rows: pa.Table) -> pl.DataFrame:
+        """The cleaned cells, in whatever types these rows give."""
+        raw = pl.DataFrame(rows.select([name for name in rows.column_names if name in self.names])).rechunk()
+        raw.columns = [self.names[name] for name in raw.columns]
+        return clean(raw, {name: self.cleaning[name] for name in raw.columns if name in self.cleaning})
+
+    def block(self, rows: pa.Table) -> pl.DataFrame:
+        cells = self.typed(rows)
+        schema = {name: dtype for name, dtype in self.schema.items() if name in cells or name == UNPARSED}
+        ids = rows[ID].to_numpy()
+        positions = np.array(self.starts).take(ids >> PLACE_BITS, mode="clip") + (ids & (1 << PLACE_BITS) - 1)
+        repeats = [pl.Series(REPEAT, rows[REPEAT])] if REPEAT in rows.column_names else []
+        block = pl.DataFrame([pl.Series(ROW, positions), *conform(cells, schema).get_columns(), *repeats])
+        return self.changes(block)
+
+    def unchanged(self) -> "Reading":
+        return replace(self, changes=Changes())
+
+
+def gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
+    """Spark's batches are too small to hide the cost of a call."""
+    held, rows = [], 0
+    for batch in batches:
+        held.append(batch)
+        rows += len(batch)
+        if rows >= block_rows(batch.num_columns):
+            yield pa.Table.from_batches(held)
+            held, rows = [], 0
+    if rows:
+        yield pa.Table.from_batches(held)
+
+
+def run(batches: Batches, read: Callable[[pa.Table], pl.DataFrame], task: Task) -> Iterator[Any]:
+    """What a task yields for a partition. An empty one gives nothing."""
+    with use_threads(1):  # Spark gives each task one core.
+        blocks = map(read, gathered(batches))
+        if (first := next(blocks, None)) is not None:
+            yield from task(chain([first], blocks))
+
+
+def as_batches(frames: Iterable[pl.DataFrame], schema: pa.Schema) -> Batches:
+    for frame in frames:
+        yield from frame.to_arrow().rename_columns(schema.names).cast(schema).to_batches()
+
+
+def partition_number() -> int:
+    from pyspark import TaskContext
+
+    context = TaskContext.get()
+    return int(context.partitionId()) if context else 0
+
+
+def packed(part: int, total: object) -> pa.RecordBatch:
+    return pa.record_batch({"part": pa.array([part]), "total": pa.array([pickle.dumps(total)], pa.binary())})
+
+
+def added(totals: pa.Table, add: Callable[[Total, Total], Total]) -> Total:
+    """The totals of several partitions, added in their order."""
+    in_order: Sequence[Any] = totals.sort_by("part")["total"]
+    return functools.reduce(add, (pickle.loads(total.as_py()) for total in in_order))
+
+
+def write_part(
+    blocks: Iterator[pl.DataFrame],
+    folder: Path,
+    measure: Callable[[pl.DataFrame], Total],
+    add: Callable[[Total, Total], Total],
+) -> Total:
+    """A task that is run again replaces its own file, so no row is written twice."""
+    totals: list[Total] = []
+
+    def measured() -> Iterator[pl.DataFrame]:
+        for block in blocks:
+            totals[:] = [functools.reduce(add, [*totals, measure(block)])]
+            yield unmarked(block)
+
+    draft = folder / f".{secrets.token_hex(6)}"
+    try:
+        write_parquet(measured(), draft)
+        draft.replace(folder / f"part-{partition_number():06}.parquet")
+    except OSError as error:
+        raise TypicaError(
+            f"an executor cannot write the rows: {error.strerror or error}; choose a folder that every "
+            "executor has mounted, or in Python save result.rows with Spark's own writer"
+        ) from error
+    finally:
+        draft.unlink(missing_ok=True)
+    return totals[0]

@@ -1,0 +1,137 @@
+"""Small groups that lie far from every cluster. The sample seldom meets them, so the full pass looks.
+
+Far rows are counted by how far they lie past their limit. A tail thins out with distance; a group is a bump.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typica.prepare.encoding import NumberCode, as_numbers, signed_log
+from typica.prepare.outliers import Fence
+from typica.tables.marks import ROW
+
+STEPS = 8  # For each doubling of the distance.
+FIRST_STEP = 2  # Nearer the limit, a bump may be no more than the tail's first rows.
+LAST_STEP = 32 * STEPS  # All that is further still counts as one distance.
+WIDEST = 2 * STEPS  # A wider bump is scatter.
+FLANK = 3  # Steps on each side that show what the tail alone holds.
+CONTRAST = 3  # A bump has this many times the rows of its flanks, and more than chance explains.
+LEAST_ROWS = 10  # Fewer are read as quickly row by row.
+SAME_PLACE = 3.0  # In deviations. A group that is far in two columns may make a bump in each.
+MOST_GROUPS, MOST_NAMED = 5, 3
+
+
+@dataclass(frozen=True)
+class RareGroup:
+    rows: int  # A few of a tail's rows may be among them.
+    first_row: int  # From 1.
+    values: dict[str, float]  # Its means in the columns that set it apart.
+
+    @property
+    def text(self) -> str:
+        where = " and ".join(f"{name} near {_rounded(value)}" for name, value in self.values.items())
+        return (
+            f"A group of about {self.rows:,} rows lies far from all others{f', with {where}' if where else ''}; "
+            f"the first is row {self.first_row:,}. It is too small for a pattern, so its rows are marked "
+            "as outliers."
+        )
+
+
+@dataclass(frozen=True)
+class FarRows:
+    """Counts far rows, and finds the groups among them."""
+
+    numbers: tuple[NumberCode, ...]
+    fences: tuple[Fence, ...]
+
+    @property
+    def columns(self) -> list[str]:
+        return [code.column for code in self.numbers]
+
+    def count(
+        self, rows: pl.DataFrame, clusters: NDArray[np.integer], reaches: NDArray[np.floating]
+    ) -> pl.DataFrame:
+        """One line for each direction and step. `reaches` is each row's distance over its cluster's reach."""
+        values = {code.column: as_numbers(rows.get_column(code.column)) for code in self.numbers}
+        units = {code.column: code.log_unit for code in self.numbers}
+        direction, excess = -1 - clusters.astype(np.int64), np.ones(len(rows))
+        with np.errstate(all="ignore"):
+            for at, fence in enumerate(self.fences):
+                if fence.column in values:
+                    low, high = signed_log(np.array([fence.low, fence.high]), units[fence.column]) / 2
+                    past = (signed_log(values[fence.column], units[fence.column]) - low - high) / (high - low)
+                    direction = np.where(np.abs(past) > excess, 2 * at + (past > 0), direction)
+                    excess = np.fmax(excess, np.abs(past))
+            excess = np.where(direction < 0, reaches, excess)
+            steps = np.minimum(np.log2(excess) * STEPS, LAST_STEP)
+        lines = {"direction": direction, "step": steps, "rows": np.ones(len(rows), np.int64)}
+        for at, code in enumerate(self.numbers):
+            lines[f"sum{at}"] = np.nan_to_num(values[code.column], nan=code.fill)
+        counted = pl.DataFrame(lines).with_columns(first=rows[ROW].cast(pl.Int64)).filter(excess > 1)
+        return add_counts(counted.with_columns(pl.col("step").cast(pl.Int64)))
+
+    def groups(self, counts: pl.DataFrame) -> tuple[RareGroup, ...]:
+        """The largest first."""
+        found: list[pl.DataFrame] = []
+        for lines in counts.sort("direction", "step").partition_by("direction"):
+            rows = np.bincount(lines["step"].to_numpy(), lines["rows"].to_numpy(), LAST_STEP + 1)
+            for start, stop in _bumps(rows):
+                bump = lines.filter(pl.col("step").is_between(start, stop, "left"))
+                twin = next((at for at, each in enumerate(found) if self._together(each, bump)), None)
+                found.append(bump if twin is None else pl.concat([found.pop(twin), bump]))
+        return tuple(sorted(map(self._described, found), key=lambda group: -group.rows)[:MOST_GROUPS])
+
+    def _means(self, lines: pl.DataFrame) -> NDArray[np.float64]:
+        sums = [lines[f"sum{at}"].sum() for at in range(len(self.numbers))]
+        return np.nan_to_num(np.array(sums, np.float64) / float(lines["rows"].sum()))
+
+    def _place(self, lines: pl.DataFrame) -> NDArray[np.float64]:
+        """In deviations from the table's middle."""
+        with np.errstate(all="ignore"):
+            means = zip(self._means(lines), self.numbers, strict=True)
+            return np.array([(signed_log(x, code.log_unit) - code.centre) / code.spread for x, code in means])
+
+    def _together(self, first: pl.DataFrame, second: pl.DataFrame) -> bool:
+        return bool(np.allclose(self._place(first), self._place(second), rtol=0.1, atol=SAME_PLACE))
+
+    def _described(self, lines: pl.DataFrame) -> RareGroup:
+        means = dict(zip(self.columns, self._means(lines).tolist(), strict=True))
+        ranked = [self.columns[at] for at in np.argsort(-np.abs(self._place(lines)), kind="stable")]
+        beyond = {
+            each.column
+            for each in self.fences
+            if not each.low <= means.get(each.column, each.low) <= each.high
+        }
+        named = ([name for name in ranked if name in beyond] or ranked)[:MOST_NAMED]
+        first = int(lines["first"].to_numpy().min())
+        return RareGroup(int(lines["rows"].sum()), first + 1, {name: means[name] for name in named})
+
+
+def add_counts(*counts: pl.DataFrame) -> pl.DataFrame:
+    lines = pl.concat(counts).group_by("direction", "step", maintain_order=True)
+    return lines.agg(pl.col("first").min(), pl.exclude("first", "direction", "step").sum())
+
+
+def _bumps(rows: NDArray[np.floating]) -> Iterator[tuple[int, int]]:
+    """Runs of steps that stand well above their flanks, the fullest first."""
+    candidates = []
+    held = np.flatnonzero(rows)
+    for start in held[held >= FIRST_STEP].tolist() if rows.sum() >= LEAST_ROWS else ():
+        for stop in (held[(held >= start) & (held < start + WIDEST)] + 1).tolist():
+            flank = max(rows[max(start - FLANK, 0) : start].max(), rows[stop : stop + FLANK].max(initial=0))
+            inside, tail = rows[start:stop].sum(), flank * (stop - start)
+            if inside >= max(LEAST_ROWS, CONTRAST * tail + 5 * tail**0.5):
+                candidates.append((tail - inside, start, stop))
+    taken = np.zeros(len(rows), bool)
+    for _, start, stop in sorted(candidates):
+        if not taken[start:stop].any():
+            taken[start:stop] = True
+            yield start, stop
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}"
