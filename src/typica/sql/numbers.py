@@ -45,7 +45,12 @@ def key_number_of(cell: Cell) -> str:
 
 
 def may_not_be_finite(cell: Cell) -> bool:
-    return cell.dialect.non_finite and not cell.needs_parsing and not cell.cleaning.whole
+    cleaning = cell.cleaning
+    if cleaning.from_text:
+        # Parsing leaves none. A file that was loaded as it is may, if it spells any.
+        spelt = any(word.lstrip("+-").startswith(("nan", "inf")) for word in cleaning.missing)
+        return cell.dialect.non_finite and spelt and not cell.raw
+    return cell.dialect.non_finite and not cleaning.whole
 
 
 def _without_stand_ins(number: str, cell: Cell) -> str:
