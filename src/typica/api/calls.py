@@ -18,13 +18,17 @@ def find(source: Any, **options: Any) -> "Result":
     """Find the patterns of a table.
 
     `source` is a file, folder, glob, database URL or frame, or a list of these. The options are those of
-    `typica find --help`, such as `k=5`, `exclude=["label"]` or `describe=["churn"]`.
+    `typica find --help`, such as `k=5`, `exclude=["label"]` or `describe=["churn"]`. With `time` the result
+    has a `.tracking`, and with `previous` a `.lineage`.
     """
     checked = make_options(options)
     from typica.api.result import Result
-    from typica.pipeline.find import find
+    from typica.tracking.following import find_and_follow
 
-    return Result(find(source, checked))
+    found, tracking, lineage = find_and_follow(source, checked)
+    result = Result(found)
+    result.tracking, result.lineage = tracking, lineage
+    return result
 
 
 def load(model: str | os.PathLike[str]) -> "Model":
@@ -37,13 +41,10 @@ def load(model: str | os.PathLike[str]) -> "Model":
 
 def read(source: Any, **options: Any) -> "pl.DataFrame":
     """The typed table that `find` would see. Options: sheet, table, query, missing, per."""
-    import polars as pl
-
     from typica.pipeline.source import open_for_fit
-    from typica.tables.marks import unmarked
 
     opened = open_for_fit(source, make_options(options, "run", "source", "rows", "columns"))
-    return unmarked(pl.concat(opened.engine.blocks()))
+    return opened.engine.frame()  # type: ignore[no-any-return]
 
 
 def inspect(source: Any, **options: Any) -> "Inspection":

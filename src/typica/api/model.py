@@ -1,11 +1,13 @@
 """A fitted model, as users hold it."""
 
+import os
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from typica.engines.engine import Engine
+from typica.errors import TypicaError
 from typica.model.evidence import Evidence, Verdict
 from typica.model.learnt import Learnt, Pattern, renamed
 from typica.model.query import model_sql
@@ -13,8 +15,10 @@ from typica.options import make_options
 from typica.outputs.summary import model_text
 from typica.pipeline.apply import apply
 from typica.prepare.roles import Column
-from typica.tables.marks import unmarked
 from typica.threads import use_threads
+
+if TYPE_CHECKING:
+    from typica.tracking.records import Lineage, Tracking
 
 
 class Findings:
@@ -66,13 +70,56 @@ class Model(Findings):
 
     def apply(self, source: Any, **options: Any) -> pl.DataFrame:
         """Every row of a table, with cluster, pattern, pattern_name, outlier and review added."""
-        return unmarked(pl.concat(self.labelled(source, **options).blocks()))
+        return self.labelled(source, **options).frame()  # type: ignore[no-any-return]
 
     def labelled(self, source: Any, **options: Any) -> Engine:
         """Like `apply`, but in blocks, for a table that is to be written and not held."""
         checked = make_options(options, "run", "source")
         with use_threads(checked.threads):
             return apply(self.learnt, source, checked)
+
+    def track(
+        self,
+        source: Any,
+        *,
+        history: bool | str | os.PathLike[str] = False,
+        refit: bool = False,
+        **options: Any,
+    ) -> "Tracking":
+        """Each pattern's share by period, and the alerts. Options include `time` and `every`.
+
+        A plain call judges `source` alone and writes nothing. With `history`, the rows are added to the
+        history beside a loaded model, or to the file that it names, and all of that is judged.
+        With `refit`, the patterns are found afresh in each period.
+        """
+        from typica.outputs.growing import grow_history
+        from typica.tracking.track import open_dated, track, track_refitted
+
+        checked = make_options(options, "run", "source", "tracking")
+        if history and refit:
+            raise TypicaError(
+                "--refit makes new rules for each period, so it keeps no history; leave one out"
+            )
+        with use_threads(checked.threads):
+            if history:
+                named = None if history is True else Path(history).expanduser()
+                return grow_history(self.learnt, source, checked, self.path, named)
+            table = open_dated(self.learnt, source, checked)
+            return (track_refitted if refit else track)(self.learnt, table, checked.every)
+
+    @property
+    def tracking(self) -> "Tracking | None":
+        """The shares and alerts in the history beside a loaded model, if it has one."""
+        from typica.outputs.history_file import read_tracking
+
+        return self.path and read_tracking(self.learnt, self.path)
+
+    @property
+    def lineage(self) -> "Lineage | None":
+        """What became of the earlier patterns, if this model was saved from a `find` with `previous`."""
+        from typica.outputs.history_file import read_lineage
+
+        return self.path and read_lineage(self.learnt, self.path)
 
     def sql(self, table: str | None = None, dialect: str | None = None) -> str:
         """One SELECT of the table's columns plus pattern. The defaults are those of the model's source."""

@@ -6,7 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from typica import progress
-from typica.tracking.periods import DAY, Every, Integers, first_days, period_name, period_numbers, to_date
+from typica.tracking.periods import (
+    DAY,
+    Every,
+    Integers,
+    first_days,
+    period_name,
+    period_numbers,
+    period_start,
+    to_date,
+)
 
 STRAY = 0.05  # A period with under this share of the rows of a run's fullest is not what the run is about.
 
@@ -18,7 +27,7 @@ class History:
     first: Integers  # The moment of each slice's first row, in seconds since 1970 on the table's own clock.
     last: Integers
     counts: Integers  # Slices by patterns.
-    far: Integers  # Slices by the signs of `strangeness`.
+    far: Integers  # Slices by patterns by the rings of `strangeness`: the rows that lie beyond each.
 
     @property
     def days(self) -> Integers:
@@ -72,7 +81,7 @@ def extended(stored: History, run: History, every: Every, whole_periods: bool) -
         brought, held = int(run.rows[own].sum()), int(stored.rows[replaced].sum())
         if brought < STRAY * fullest and 2 * brought < held:
             enters &= ~own
-            name = period_name(to_date(first_days(np.array([number]), every)[0]), every)
+            name = period_name(period_start(number, every), every)
             progress.notice(
                 f"{brought:,} stray rows of {name} were not counted, as they would replace {held:,} rows "
                 f"of the history. To count them, track the whole of that {every} again."

@@ -42,6 +42,10 @@ def to_date(day: int) -> date:
     return _EPOCH + timedelta(days=int(day))
 
 
+def period_start(number: int, every: Every) -> date:
+    return to_date(first_days(np.array([number]), every)[0])
+
+
 def to_day(when: date) -> int:
     return (when - _EPOCH).days
 
@@ -66,7 +70,8 @@ def choose_every(days: Integers, rows: Integers) -> tuple[Every, str]:
     counts = [len(np.unique(period_numbers(days, every))) for every in lengths]
     at = 0
     while at + 1 < len(lengths) and (
-        counts[at] > MOST_PERIODS or (rows.sum() < LEAST_ROWS * counts[at] and counts[at + 1] >= LEAST_PERIODS)
+        counts[at] > MOST_PERIODS
+        or (rows.sum() < LEAST_ROWS * counts[at] and counts[at + 1] >= LEAST_PERIODS)
     ):
         at += 1
     plural = "" if counts[at] == 1 else "s"

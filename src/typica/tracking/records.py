@@ -58,7 +58,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Flow:
-    """The later table's rows that the earlier rules put in `old`, and the later ones in `new`."""
+    """The rows of the later fit's sample that the earlier rules put in `old`, and the later ones in `new`."""
 
     old: int | None  # None for rows unlike any that the earlier model knew.
     new: int
@@ -84,6 +84,7 @@ class Tracking:
     alerts: list[Alert]  # In order of time.
     undated: int  # Rows of the latest run that have no date, and so are in no period.
     history: History = field(compare=False)
+    raised: tuple[Alert, ...] = ()  # Every headline that a run on this history has raised, withdrawn or not.
     lineages: tuple[Lineage, ...] = ()  # One for each period that was refitted.
 
     @property

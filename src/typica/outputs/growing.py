@@ -1,0 +1,42 @@
+"""A run of `track` that adds to a history."""
+
+from pathlib import Path
+from typing import Any
+
+from typica import progress
+from typica.errors import TypicaError
+from typica.model.learnt import Learnt
+from typica.options import Options
+from typica.outputs.history_file import Stored, fingerprint, history_path, history_text, locked, read_history
+from typica.outputs.succession import free_place, stage_files
+from typica.tables.atomic import whole_files
+from typica.tracking.records import Tracking
+from typica.tracking.track import open_dated, track
+
+
+def grow_history(
+    learnt: Learnt, source: Any, options: Options, model_file: Path | None, named: Path | None
+) -> Tracking:
+    """Add a table to the history that is `named`, or else to the one beside the model."""
+    own = model_file and history_path(model_file)
+    if not (path := named or own):
+        raise TypicaError(
+            "this model was not loaded from a folder, so it has no history; name a file in history="
+        )
+    with locked(path.parent):
+        stored, rules = read_history(path), fingerprint(learnt)
+        same_rules = stored.tracking if stored and stored.rules == rules else None
+        table = open_dated(learnt, source, options, same_rules.time if same_rules else None)
+        continued = same_rules if same_rules and same_rules.time == table.clock.time else None
+        tracking = track(learnt, table, options.every, continued)
+        aside = free_place(path.parent)
+        with whole_files(path.parent) as staging:
+            copies = {f"{aside}/{path.name}": path} if stored and not continued else {}
+            stage_files(staging, {path.name: history_text(Stored(tracking, rules, grown=True))}, copies)
+        if copies:
+            dated = same_rules and (", ".join(same_rules.time) or "file names")
+            why = f"was dated by {dated}" if dated else "was counted by other rules"
+            progress.notice(
+                f"{path} {why}, so it starts afresh. The old one is kept in {path.parent / aside}."
+            )
+    return tracking

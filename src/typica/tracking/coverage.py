@@ -1,0 +1,68 @@
+"""The periods of a history: which are partial, and which days the alerts may rest on."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typica.tracking.history import History
+from typica.tracking.periods import DAY, LENGTHS, Every, first_days, period_numbers, to_date
+from typica.tracking.records import Period
+
+SLACK = 0.1  # Of a period: three days missing from a month leave its mix as it is.
+FAR_OFF = 0.01  # Periods this thin, beside the usual one, hold mistyped dates or stragglers.
+
+
+def list_periods(history: History, ids: list[int], every: Every) -> list[Period]:
+    numbers = period_numbers(history.days, every)
+    whole, numbers = history.grouped(numbers), np.unique(numbers)
+    starts, ends = first_days(numbers, every), first_days(numbers + 1, every) - 1
+    return [
+        Period(to_date(start), to_date(end), sum(counts), dict(zip(ids, counts, strict=True)), partial)
+        for start, end, counts, partial in zip(
+            starts, ends, whole.counts.tolist(), _partial(history, every).tolist(), strict=True
+        )
+    ]
+
+
+def judged_days(history: History, every: Every) -> History:
+    """The days of the whole periods. A partial one lacks its weekend, say, or the end of its month."""
+    positions = np.unique(period_numbers(history.days, every), return_inverse=True)[1]
+    days = history.take(~_partial(history, every)[positions])
+    return days.grouped(days.days)
+
+
+def days_so_far(history: History, every: Every) -> History | None:
+    """Once half of a partial last period has passed, the same part of every period: like with like."""
+    numbers = period_numbers(history.days, every)
+    partial = _partial(history, every)
+    into = history.last - first_days(numbers, every) * DAY
+    passed = into[numbers == numbers[-1]].max()
+    if len(partial) < 2 or not partial[-1] or every == "day" or passed + DAY < LENGTHS[every] * DAY / 2:
+        return None
+    kept = ~partial[np.unique(numbers, return_inverse=True)[1]] | (numbers == numbers[-1])
+    days = history.take(kept & (into // DAY <= passed // DAY))
+    return days.grouped(days.days)
+
+
+def _partial(history: History, every: Every) -> NDArray[np.bool_]:
+    numbers = period_numbers(history.days, every)
+    whole, numbers = history.grouped(numbers), np.unique(numbers)
+    starts, ends = first_days(numbers, every) * DAY, first_days(numbers + 1, every) * DAY
+    first, last = whole.first, whole.last
+    if every != "day" or not (last % DAY).any():
+        first, last = first // DAY * DAY, (last // DAY + 1) * DAY
+    # The table's ends are those of its bulk: stragglers beyond them do not make a partial period whole.
+    thin = whole.rows < FAR_OFF * np.quantile(whole.rows, 0.75)
+    head, tail = np.flatnonzero(~thin)[[0, -1]]
+    partial = np.ones(len(numbers), bool)
+    partial[head : tail + 1] = False
+    for at, missing in ((head, first - starts), (tail, ends - last)):
+        # Rows may always come on weekdays, or on the first of the month: only an unusual gap is a cut.
+        others = np.delete(missing[head : tail + 1], at - head)
+        if len(others):
+            usual = float(np.quantile(others, 0.9))
+        else:
+            usual = np.diff(np.unique(history.days)).max(initial=0) * DAY or (
+                np.inf if last[at] - first[at] <= DAY else 0
+            )
+        partial[at] |= missing[at] > usual + SLACK * (ends[at] - starts[at])
+    return partial

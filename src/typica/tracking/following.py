@@ -1,0 +1,38 @@
+"""`find` with what --previous and --time add to it."""
+
+from dataclasses import replace
+from typing import Any
+
+from typica import progress
+from typica.model.file import read_model
+from typica.model.learnt import Learnt
+from typica.options import Options
+from typica.pipeline.find import Finish, Found, count_labels, find
+from typica.threads import use_threads
+from typica.tracking.records import Lineage, Tracking
+
+
+def find_and_follow(
+    source: Any, options: Options, finish: Finish = count_labels
+) -> tuple[Found, Tracking | None, Lineage | None]:
+    previous = _previous(options.previous)
+    # Rows written during the fit would bear the ids from before the lineage.
+    found = find(source, options, count_labels if previous else finish)
+    tracking = lineage = None
+    with use_threads(options.threads), progress.collecting_notices() as notices:
+        notices += found.notices
+        if previous:
+            from typica.tracking.lineage import follow
+
+            found, lineage = follow(previous, found)
+        if options.time or options.every != "auto":
+            from typica.tracking.track import track_found
+
+            tracking = track_found(found, source, options)
+    return replace(found, notices=tuple(notices)), tracking, lineage
+
+
+def _previous(model: Any) -> Learnt | None:
+    if model is None:
+        return None
+    return model.learnt if hasattr(model, "learnt") else read_model(model)  # type: ignore[no-any-return]

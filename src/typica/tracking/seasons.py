@@ -1,0 +1,96 @@
+"""Telling the seasons from news: a move that another year shows too, and a year unlike the one before."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from typica.tracking.moves import Move, find_moves
+from typica.tracking.periods import LENGTHS, Every, Integers
+from typica.tracking.series import Series, period_series
+
+REPEATED = 0.5  # Another year repeats a move if it shows this much of it,
+ONE_YEAR, ALL_YEARS = 3.0, 2.3  # by this many deviations: in a neighbouring year, or in all others together.
+LEAST_GAP = 0.04  # Two years' lines must lie this far apart for the eye to see it under the seasons.
+NEAR = 1 / 6  # Of a year: two alerts this close tell the same news.
+
+
+def periods_a_year(every: Every) -> float:
+    return LENGTHS["year"] / LENGTHS[every]
+
+
+def is_seasonal(series: Series, move: Move, every: Every) -> bool:
+    year, numbers = periods_a_year(every), series.numbers
+    if every == "year" or numbers[move.end] - numbers[move.start - 1] >= year:
+        return False
+    if move.gradual:
+        width = int(year // 24)
+        before, after = (np.arange(-width, width + 1) + numbers[at] for at in (move.start - 1, move.end))
+    else:
+        width = max(round(year / 4), 1)
+        before = numbers[max(move.since, move.start - width) : move.start]
+        after = numbers[move.start : min(move.until, move.start + width)]
+    years = int(np.ptp(numbers) / year) + 1
+    shifts = {k: round(k * year) for k in range(-years, years + 1) if k}
+    others = {k: found for k, by in shifts.items() if (found := _change(series, before + by, after + by))}
+    if not others:
+        return False
+    sign, size = (1 if move.rising else -1), abs(move.after - move.before)
+    changes, variances = np.array(list(others.values())).T
+    trials = [(*others[k], ONE_YEAR) for k in (-1, 1) if k in others]
+    trials.append((changes.mean(), variances.mean() / len(others), ALL_YEARS))
+    own = _change(series, before, after)
+    size = min(size, max(sign * own[0], size / 2)) if own else size
+    return any(sign * change >= max(REPEATED * size, z * variance**0.5) for change, variance, z in trials)
+
+
+def yearly_moves(series: Series, every: Every, budget: float) -> list[Move]:
+    """Where a seasonal share leaves the course of the year before. `before` is that year's share."""
+    numbers, shares, year = series.numbers, series.shares, round(periods_a_year(every))
+    earlier = np.searchsorted(numbers, numbers - year)
+    now = np.flatnonzero(numbers[earlier] == numbers - year)
+    if len(now) < 2:
+        return []
+    then = earlier[now]
+    level = ((shares[now] + shares[then]) / 2).clip(0.01, 0.99)
+    variances = level * (1 - level) * (1 / series.day_weights[now] + 1 / series.day_weights[then])
+    # The gap, mapped onto a share around a half, after a year in which it is zero by definition.
+    gaps = period_series(numbers[now], 0.5 + (shares[now] - shares[then]) / 2, 1 / variances)
+    padded = Series(
+        np.r_[numbers[now[0]] - year : numbers[now[0]], gaps.numbers],
+        np.r_[np.full(year, 0.5), gaps.shares],
+        weights := np.r_[np.full(year, gaps.weights.mean()), gaps.weights],
+        weights,
+        gaps.freedom,
+        np.zeros((6, year + len(now))),
+    )
+    found: list[Move] = []
+    for move in find_moves(padded, budget):
+        start, until = max(move.start - year, 0), move.until - year
+        # A gap that closes is last year's news, a year on.
+        if until <= start or abs(move.after - 0.5) <= abs(move.before - 0.5):
+            continue
+        before, after = float(shares[then[start:until]].mean()), float(shares[now[start:until]].mean())
+        dated = Move(int(now[start]), int(now[start]), before, after, 0, int(now[until - 1]) + 1, move.early)
+        echo = any(
+            each.rising != dated.rising
+            and abs(numbers[dated.start] - numbers[each.start] - year) <= NEAR * year
+            for each in found
+        )
+        if found and found[-1].rising == dated.rising and found[-1].until >= dated.start:
+            found[-1] = replace(found[-1], until=dated.until)
+        elif abs(after - before) >= LEAST_GAP and dated.rising == move.rising and not echo:
+            found.append(dated)
+    return found
+
+
+def _change(series: Series, before: Integers, after: Integers) -> tuple[float, float] | None:
+    """The change in share between two sets of periods and its variance, if half of each has rows."""
+    levels, variance = [], 0.0
+    for wanted in (before, after):
+        held = np.isin(series.numbers, wanted)
+        if 2 * held.sum() < len(wanted):
+            return None
+        weights = series.day_weights[held]
+        levels.append(float(np.average(series.shares[held], weights=weights)))
+        variance += max(levels[-1] * (1 - levels[-1]), 1 / weights.sum()) / weights.sum()
+    return levels[1] - levels[0], variance

@@ -1,0 +1,162 @@
+"""The way from a model and a table to shares and alerts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+from typica import progress
+from typica.engines.engine import Engine
+from typica.errors import TypicaError
+from typica.model.learnt import Learnt
+from typica.options import Options
+from typica.pipeline.apply import require_model_columns
+from typica.pipeline.find import Found
+from typica.pipeline.source import open_rows
+from typica.tables.marks import unmarked
+from typica.tables.source import input_files
+from typica.tracking.alerts import mark_fresh, same_news, share_alerts
+from typica.tracking.clock import Clock, find_clock
+from typica.tracking.counting import Counted, Rows, count_days, count_refitted, count_rows
+from typica.tracking.coverage import list_periods
+from typica.tracking.history import History, extended
+from typica.tracking.newcomers import Surge, describe, find_surges, new_alert
+from typica.tracking.periods import Every, choose_every
+from typica.tracking.records import Alert, Tracking
+from typica.tracking.rolled import roll_up_periods, with_spans
+from typica.tracking.strangeness import make_gauge
+
+Describer = Callable[[list[Surge]], list[str | None]]
+
+
+@dataclass(frozen=True)
+class Dated:
+    """A table, typed as the model's was, and how its rows are dated."""
+
+    engine: Engine
+    clock: Clock
+    place: str
+
+
+def open_dated(
+    learnt: Learnt, source: Any, options: Options, usual_time: Sequence[str] | None = None
+) -> Dated:
+    """Without `options.time`, rows are dated by `usual_time`, or as in the fit, or by file names."""
+    options = replace(options, missing=(*learnt.options.get("missing", ()), *options.missing))
+    opened = open_rows(source, options, like=learnt.cleaning)
+    table = opened.table
+    require_model_columns(learnt, opened.engine.columns, table.name)
+    time = options.time or (learnt.options.get("time", ()) if usual_time is None else usual_time)
+    files = input_files(source) if table.origin == "file" else ()
+    clock = find_clock(unmarked(table.probe), time, table.name, table.source_column, files)
+    return Dated(opened.engine, clock, table.name)
+
+
+def track_found(found: Found, source: Any, options: Options) -> Tracking:
+    """Track the table that was just fitted, without reading it again unless it was rolled up."""
+    learnt = found.learnt
+    if learnt.rollup:
+        return track(learnt, open_dated(learnt, source, options), options.every)
+    source_column = next((name for name, column in learnt.columns.items() if column.role == "source"), None)
+    clock = find_clock(unmarked(found.drawn), options.time, learnt.source.name, source_column, found.inputs)
+    return track(learnt, Dated(found.labelled, clock, learnt.source.name), options.every)
+
+
+def track(learnt: Learnt, table: Dated, asked: str, stored: Tracking | None = None) -> Tracking:
+    """The shares and alerts of a table, added to those `stored` by earlier runs on the same rules."""
+    ids, gauge = sorted(learnt.names), make_gauge(learnt.labelling)
+    if learnt.rollup:
+        lines = _require_dates(count_rows(table.engine, table.clock), table)
+        every, reason = _every(asked, table.clock, lines.history, stored, is_fixed=True)
+        rows = roll_up_periods(Rows(table.engine, table.clock, every), learnt.rollup)
+        counted = _require_dates(count_days(rows.engine, rows.clock, gauge, ids), table)
+        run, undated = with_spans(counted.history, lines.history, every), lines.undated
+    else:
+        counted = _require_dates(count_days(table.engine, table.clock, gauge, ids), table)
+        run, undated = counted.history, counted.undated
+        every, reason = _every(asked, table.clock, run, stored)
+        rows = Rows(table.engine, table.clock, every)
+    describer = partial(describe, rows=rows, run=run, gauge=gauge, ids=ids)
+    counts = Tracking(every, reason, table.clock.time, learnt.names, [], [], undated, run)
+    return judged(learnt, counts, stored, describer)
+
+
+def judged(
+    learnt: Learnt, run: Tracking, stored: Tracking | None, describer: Describer | None = None
+) -> Tracking:
+    """Add a run's counts to those stored, and find the periods and the alerts of them all."""
+    progress.stage("Looking for changes")
+    ids, every = sorted(learnt.names), run.every
+    history = extended(stored.history, run.history, every, bool(learnt.rollup)) if stored else run.history
+    raised = stored.raised if stored else ()
+    alerts = share_alerts(history, ids, every)
+    # Three more outliers than the fit saw is the most that chance could have hidden from it.
+    surges = find_surges(history, every, (learnt.counts.outliers + 3) / learnt.counts.rows)
+    for surge, rule in zip(surges, describer(surges) if describer else [None] * len(surges), strict=True):
+        alert = new_alert(surge, rule, ids, every)
+        known = (old.rule for old in (*run.alerts, *raised) if old.rule and same_news(alert, old, every))
+        alerts.append(new_alert(surge, rule or next(known, None), ids, every))
+    alerts, raised = mark_fresh(_in_order(alerts), raised, every)
+    periods = list_periods(history, ids, every)
+    return replace(run, periods=periods, alerts=alerts, history=history, raised=raised).with_names(
+        learnt.names
+    )
+
+
+def track_refitted(learnt: Learnt, table: Dated, asked: str) -> Tracking:
+    from typica.tracking.refit import refit_periods, turnover_alerts
+
+    dates = _require_dates(count_rows(table.engine, table.clock), table)
+    every, reason = _every(asked, table.clock, dates.history, None)
+    rows, counted = Rows(table.engine, table.clock, every), dates.history
+    if learnt.rollup:
+        rows = roll_up_periods(rows, learnt.rollup)
+        counted = with_spans(count_rows(rows.engine, rows.clock).history, dates.history, every)
+    refits = refit_periods(learnt, rows, counted)
+    names = {number: name for model in refits.models.values() for number, name in model.names.items()}
+    ids, trees = sorted(names), {number: model.labelling.tree for number, model in refits.models.items()}
+    history = count_refitted(rows, trees, ids, learnt.labelling.clusters.encoding.columns).history
+    history = replace(history, first=counted.first, last=counted.last)
+    periods = list_periods(history, ids, every)
+    alerts = _in_order(
+        [*share_alerts(history, ids, every, refitted=True), *turnover_alerts(refits, periods, every)]
+    )
+    names = {number: names[number] for number in ids}
+    tracking = Tracking(every, reason, table.clock.time, names, periods, alerts, dates.undated, history)
+    return replace(tracking.with_names(names), lineages=refits.lineages)
+
+
+def _every(
+    asked: str, clock: Clock, run: History, stored: Tracking | None, is_fixed: bool = False
+) -> tuple[Every, str]:
+    """The length of a period and, unless the user chose it, the reason."""
+    if stored and is_fixed and asked not in ("auto", stored.every):
+        raise TypicaError(
+            f"the history of this model was rolled up by {stored.every}, so it cannot be shown by {asked}; "
+            "pass --no-history, or name another file in --history"
+        )
+    if asked != "auto":
+        return cast(Every, asked), ""
+    if stored and (is_fixed or not stored.every_reason):
+        return stored.every, stored.every_reason
+    if clock.every:
+        return clock.every, f"each date names a {clock.every}"
+    days = stored.history.beside(run) if stored else run
+    days = days.grouped(days.days)
+    return choose_every(days.days, days.rows)
+
+
+def _require_dates(counted: Counted, table: Dated) -> Counted:
+    named = f" in {', '.join(table.clock.time)}" if table.clock.time else ""
+    if not len(counted.history.first):
+        raise TypicaError(f"no row of {table.place} has a date{named}; check the source and --time")
+    if counted.undated:
+        total = counted.undated + counted.history.rows.sum()
+        progress.notice(f"{counted.undated:,} of {total:,} rows have no date{named}, and are in no period.")
+    return counted
+
+
+def _in_order(alerts: list[Alert]) -> list[Alert]:
+    return sorted(
+        alerts, key=lambda alert: (alert.period, alert.kind != "new", -abs(alert.after - alert.before))
+    )
