@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from typica import __version__
-from typica.cli import console, models, tables
+from typica.cli import console, models, tables, tracking
 from typica.errors import TypicaError
 
 FAULT, INTERRUPTED = 2, 130
@@ -49,5 +49,13 @@ def main() -> None:
     """
 
 
-for command in (models.find, tables.inspect, tables.collect, models.apply, models.sql, models.rename):
+for command in (
+    models.find,
+    tables.inspect,
+    tables.collect,
+    models.apply,
+    tracking.track,
+    models.sql,
+    models.rename,
+):
     main.add_command(command)

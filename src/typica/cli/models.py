@@ -8,35 +8,48 @@ import click
 import typica
 from typica.cli import console, flags
 from typica.errors import TypicaError
+from typica.options import make_options
 from typica.sql.dialects import DIALECTS
 
 
 @click.command(cls=flags.Sectioned)
 @flags.sources
 @click.option("-o", "--output", metavar="DIR", type=Path, help="Folder for the model, SQL, report and rows.")
+@click.option("--open", "opens", is_flag=True, help="Open the report in your browser.")
 @flags.overwrite
 @flags.as_json
 @flags.options()
 def find(
-    sources: tuple[str, ...], output: Path | None, overwrite: bool, as_json: bool, **options: Any
+    sources: tuple[str, ...], output: Path | None, opens: bool, overwrite: bool, as_json: bool, **options: Any
 ) -> None:
     """Find the patterns of a table."""
+    checked = make_options(options)
     with console.showing_progress():
-        from typica.outputs.folder import require_writable
+        from typica.api.result import Result
+        from typica.outputs.rows import drafting_rows
         from typica.outputs.summary import model_data, model_text
+        from typica.outputs.tracking_summary import followed_data, followed_text
+        from typica.tracking.following import find_and_follow
 
-        if output:
-            require_writable(output)
-        result = typica.find(sources, **options)
-        written = result.save(output, overwrite=overwrite) if output else []
+        with drafting_rows(output) as finish:
+            found, tracking, lineage = find_and_follow(sources, checked, finish)
+            result = Result(found)
+            result.tracking, result.lineage = tracking, lineage
+            written = result.save(output, overwrite=overwrite) if output else []
+    learnt, width = result.learnt, console.width()
     if as_json:
-        console.show_json(model_data(result.learnt) | {"notices": result.notices, "files": written})
+        followed = followed_data(result.tracking, result.lineage)
+        console.show_json(model_data(learnt) | followed | {"notices": result.notices, "files": written})
     else:
-        console.show(model_text(result.learnt, console.width()))
+        console.show(model_text(learnt, width) + followed_text(result.tracking, result.lineage, width))
     names = ", ".join(path.name for path in written)
     console.warn(
         f"Wrote {names} to {output}." if output else "Add -o DIR to save the rules, report and rows."
     )
+    if opens:
+        from typica.report.opening import open_report
+
+        open_report(output / "report.html" if output else result.html())
 
 
 @click.command(cls=flags.Sectioned)

@@ -36,4 +36,6 @@ def collect(sources: tuple[str, ...], to: str, as_json: bool, **options: Any) ->
     if as_json:
         console.show_json(collected)
     else:
-        console.show(str(collected))
+        from typica.outputs.summary import collected_text
+
+        console.show(collected_text(collected))

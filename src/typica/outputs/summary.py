@@ -13,6 +13,7 @@ from typica.rules.text import printable
 
 if TYPE_CHECKING:
     from typica.pipeline.inspection import Inspection
+    from typica.tables.collect import Collected
 
 LISTED = 8  # Names or rows shown before "and so many more".
 
@@ -149,6 +150,16 @@ def tally_text(learnt: Learnt, totals: Tally) -> str:
         )
     lines = [f"{counted(data['rows'], 'row')} labelled.", "", *aligned(rows, right=[0, 2, 3, 4])]
     return "\n".join([*lines, *(["", *review] if (review := _review_lines(totals.for_review)) else [])])
+
+
+def collected_text(done: "Collected") -> str:
+    replaced = f", in place of {counted(done.replaced, 'earlier row')}" if done.replaced else ""
+    lines = [
+        f"Collected {counted(sum(done.rows.values()), 'row')}{replaced}:",
+        *aligned([[f"{rows:,}", source] for source, rows in done.rows.items()], right=[0]),
+        f"The table {done.table} in {done.database} now has {counted(done.total, 'row')}.",
+    ]
+    return "\n".join(map(printable, lines))
 
 
 def inspection_text(found: "Inspection") -> str:

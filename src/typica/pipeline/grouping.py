@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from typica import progress
+from typica.cluster.choose_k import threshold_k
 from typica.cluster.choose_method import Groups, natural_groups
 from typica.cluster.stability import Labels, adjusted_rand_index, stabilities
 from typica.errors import TypicaError
@@ -142,8 +143,6 @@ def cluster_sums(points: np.ndarray, labels: Labels, k: int) -> np.ndarray:
 
 def _choose_k(candidates: dict[int, Candidate], curve: dict[int, float], options: Options) -> tuple[int, str]:
     if options.k_rule == "threshold":
-        from typica.cluster.choose_k import threshold_k
-
         k, notice = threshold_k(
             {k: curve[k] for k in sorted(candidates)}, options.k_threshold, options.k_variance
         )

@@ -55,7 +55,7 @@ def record(
 def _source(opened: Opened) -> Source:
     table, name, dialect = opened.table, "my_table", DEFAULT_DIALECT
     if table.origin == "database":
-        name, dialect = opened.options.table or name, find_dialect(table.format).name
+        name, dialect = table.table or name, find_dialect(table.format).name
     elif table.origin == "file" and table.format != "mixed":
         name = PurePath(table.name).name.partition(".")[0].replace('"', "").strip() or name
     return Source(table.name, table.origin, table.format, tuple(table.details), name, dialect)
@@ -103,14 +103,21 @@ def _influence(
 
 
 def _cleaning(opened: Opened, screened: Screened, labelling: Labelling) -> dict[str, Cleaning]:
-    cleaning = opened.table.cleaning
-    if opened.rollup:
-        valued, others = opened.rollup.columns, []
+    if rollup := opened.rollup:
+        counted = [each.columns[0] for each in rollup.measures if each.statistic == "distinct"]
+        read, keys = rollup.columns, [rollup.per, *counted]
     else:
-        valued = labelling.clusters.encoding.columns + screened.screen.columns
-        others = [screened.key, *opened.options.time]
+        read = labelling.clusters.encoding.columns + screened.screen.columns
+        keys = [name for name in (screened.key, *opened.options.time) if name]
     return {
-        name: each if name in valued else replace(each, spellings={})
-        for name, each in cleaning.items()
-        if name in valued or name in others
+        name: _of_key(each, is_merged=bool(rollup)) if name in keys else each
+        for name, each in opened.table.cleaning.items()
+        if name in read or name in keys
     }
+
+
+def _of_key(cleaning: Cleaning, is_merged: bool) -> Cleaning:
+    """A key's values stay out of the model, but for those whose spellings a roll-up must merge."""
+    spellings = cleaning.spellings if is_merged else {}
+    merged = {usual for spelling, usual in spellings.items() if spelling != usual}
+    return replace(cleaning, spellings={each: usual for each, usual in spellings.items() if usual in merged})

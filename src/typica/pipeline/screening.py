@@ -105,7 +105,7 @@ def mark_rows(opened: Opened, key: str | None) -> Engine:
             f"the first is that for row {lost[0]}."
         )
     verdicts = {row: decision.verdict for decision, row in zip(made, rows, strict=True) if row is not None}
-    return engine.map(partial(decisions.mark_decisions, verdicts=verdicts)) if verdicts else engine
+    return engine.map(partial(decisions.mark_decisions, verdicts=verdicts), reads=()) if verdicts else engine
 
 
 def _passing(rows: pl.DataFrame, screen: Screen, place: str) -> pl.DataFrame:
