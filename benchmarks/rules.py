@@ -32,7 +32,8 @@ misfits = []
 for path in sys.argv[1:]:
     case = np.load(path)
     points, labels, centres = case["points"], case["labels"], case["centres"]
-    kmeans = types.SimpleNamespace(n_clusters=len(centres), cluster_centers_=centres, predict=lambda _: labels)
+    kmeans = types.SimpleNamespace(n_clusters=len(centres), cluster_centers_=centres)
+    kmeans.predict = lambda _: labels
     trees = [Tree(len(centres), max_leaves=times * len(centres)) for times in (1, 2)]
     misfits.append([float(np.mean(tree.fit_predict(points, kmeans) != labels)) for tree in trees])
 print(json.dumps(misfits))

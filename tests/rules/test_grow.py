@@ -84,6 +84,13 @@ def test_a_dozen_far_rows_among_many_get_their_own_rule():
     assert agreement(grow_tree(table, labels), table, labels) == 1
 
 
+@pytest.mark.parametrize("cuts", [np.arange(1, 100) / 100, [0.5, 0.501]])
+def test_clusters_narrower_than_a_bin_are_found_in_a_wide_table(cuts):
+    points = np.random.default_rng(0).random((20_000, 30))
+    table, labels = pl.DataFrame(points), np.digitize(points[:, 7], cuts)
+    assert agreement(grow_tree(table, labels), table, labels) == 1
+
+
 @pytest.mark.parametrize(("stray", "expected"), [(15, 2), (25, 3)])
 def test_an_extra_leaf_needs_two_points(stray, expected):
     x = np.arange(1000)

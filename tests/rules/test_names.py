@@ -75,6 +75,11 @@ def test_the_catch_all_of_a_category_is_named_after_what_it_holds():
     }
 
 
+def test_a_letter_among_other_codes_is_not_taken_for_yes():
+    shape = np.array(["e", "t", "y"])[(A * 3).astype(int)]
+    assert set(names({"shape": shape}, (A * 3).astype(int)).values()) == {"Shape e", "Shape t", "Shape y"}
+
+
 def test_chinese_columns_get_chinese_names():
     table = {"收入（元）": A, "是否会员": np.where(B > 0.5, "是", "否")}
     found = names(table, np.where(B > 0.5, 0, 1 + (A > 0.5)))
@@ -117,10 +122,12 @@ def test_high_and_low_are_true_of_the_rows(seed):
         (level_phrase("order_count", "low"), "low order count"),
         (level_phrase("call duration", "fairly high"), "fairly long call duration"),
         (level_phrase("hours_per_year", "high"), "high hours per year"),
+        (level_phrase("flipper_length_mm", "low"), "short flipper length"),
         (level_phrase("Age", "low"), "younger"),
         (presence_phrase("StreamingTV", True), "with streaming TV"),
         (presence_phrase("is_active", False), "not active"),
-        (values_phrase("Contract", ("Two year",), True), "contract Two year"),
+        (values_phrase("Contract", ("Two year",), True), "two year contract"),
+        (values_phrase("Region", (3,), False), "region not 3"),
         (values_phrase("job", ("nurse", "cook"), False), "not nurse or cook"),
         (values_phrase("tag", ("\x1b[2J",), True), "tag \\u001b[2J"),
     ],

@@ -20,9 +20,12 @@ from typica.rules.names import name_patterns
 from typica.rules.profile import profile
 from typica.rules.tree import leaves, route, splits
 from typica.tables.frames import _to_polars
+from typica.threads import parallel_map
 
 # The tree is this estimator's whole job, so it searches longer than `find` does.
-EFFORT = 4.0
+EFFORT = 12.0
+# An array is turned into columns this many cells at a time, which stay in the cache.
+BLOCK_CELLS = 32_768
 
 
 @dataclass(frozen=True)
@@ -171,9 +174,19 @@ def _as_table(X: Any, empty_allowed: bool = False) -> tuple[pl.DataFrame, bool]:
     if isinstance(X, list | tuple) and np.asarray(X[:1]).dtype.kind == "U":
         X = np.array(X, object)  # NumPy would turn the numbers beside text into text.
     array = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=int(not empty_allowed))
-    # One transposing copy is far quicker than a strided read for each column.
-    columns = _to_polars(np.asfortranarray(array))
+    columns = _to_polars(array if array.flags.f_contiguous else _by_columns(array))
     return columns.rename({name: f"x{place}" for place, name in enumerate(columns.columns)}), False
+
+
+def _by_columns(array: NDArray[Any]) -> NDArray[Any]:
+    copy = np.empty(array.shape, array.dtype, order="F")
+    step = max(BLOCK_CELLS // array.shape[1], 64)
+
+    def fill(start: int) -> None:
+        copy[start : start + step] = array[start : start + step]
+
+    parallel_map(fill, range(0, len(array), step))
+    return copy
 
 
 def _sort_of(series: pl.Series) -> str:

@@ -30,6 +30,8 @@ Codes = NDArray[np.uint8]
 BLANK, OTHER = 0, 1  # The first two bins of a category. Rare and unseen values share the second.
 # Bins for all columns together, and the least for one. Thresholds are made exact after the search.
 TOTAL_BINS, LEAST_BINS = 1024, 48
+# A cluster that spans no more than this many bins could hide in them, so its own ends become edges.
+NARROW_BINS = 3
 # A level stands alone if some cluster has this many rows of it, which are this share of the cluster.
 LEVEL_ROWS, LEVEL_SHARE = 4, 0.005
 # The search sees about this many rows, and at least this many of each cluster.
@@ -78,6 +80,10 @@ def bin_table(
 ) -> list[Binned]:
     bins = int(np.clip(TOTAL_BINS // max(table.width, 1), LEAST_BINS, MAX_BINS - 2))
     sizes = np.bincount(labels)
+    is_small = sizes <= NARROW_BINS * len(labels) / bins
+    small_rows = np.flatnonzero(is_small[labels])
+    small_rows = small_rows[np.argsort(labels[small_rows], kind="stable")]
+    small_starts = np.flatnonzero(np.diff(labels[small_rows], prepend=-1))
 
     def bin_column(series: pl.Series) -> Binned:
         kind = kind_of(series, [*categorical, *ordered])
@@ -85,7 +91,7 @@ def bin_table(
             return _bin_in_order(series, kind, ordered[series.name])
         if is_categorical(kind):
             return _bin_levels(series, kind, labels, sizes)
-        return _bin_numbers(series, kind, bins)
+        return _bin_numbers(series, kind, bins, small_rows, small_starts)
 
     if table.height * table.width < THREADED_CELLS:
         return [bin_column(series) for series in table]
@@ -130,7 +136,9 @@ def sorted_numbers(numbers: Floats) -> Floats:
     return ascending[: np.searchsorted(ascending, np.inf)]
 
 
-def _bin_numbers(series: pl.Series, kind: Kind, bins: int) -> Binned:
+def _bin_numbers(
+    series: pl.Series, kind: Kind, bins: int, small_rows: Integers, small_starts: Integers
+) -> Binned:
     numbers = as_numbers(series)
     ascending = sorted_numbers(numbers)
     rises = ascending[1:] > ascending[:-1]
@@ -143,7 +151,15 @@ def _bin_numbers(series: pl.Series, kind: Kind, bins: int) -> Binned:
         shares = (np.arange(steps) + np.pi / 6) / steps  # Irrational, so that none falls on a round value.
         marks = np.concatenate([quantiles, ascending[0] * (1 - shares) + ascending[-1] * shares])
         places = np.searchsorted(ascending, marks, side="right")
+        own = numbers.take(small_rows)
+        firsts = np.searchsorted(ascending, np.fmin.reduceat(own, small_starts))
+        ends = np.searchsorted(ascending, np.fmax.reduceat(own, small_starts), side="right")
+        narrow = (firsts > 0) & (ends - firsts <= NARROW_BINS * len(ascending) / bins)
+        places = np.concatenate([places, firsts[narrow], ends[narrow]])
         edges = np.unique(ascending[np.minimum(places, len(ascending) - 1)])
+        edges = edges[edges > ascending[0]]
+        if len(edges) > MAX_BINS - 2:
+            edges = edges[np.arange(MAX_BINS - 2) * len(edges) // (MAX_BINS - 2)]
     median = float(ascending[len(ascending) // 2]) if len(ascending) else 0.0
     return Binned(series, kind, code_numbers(numbers, edges), edges=edges, median=median)
 

@@ -33,8 +33,8 @@ LEAST_THRIFT = 0.05
 MAX_DEPTH = 128
 # Nobody reads more rules than this, and the search holds a count for each cluster in each bin.
 MAX_CLUSTERS = 2000
-# About 50 ms of searching.
-WORK = 5e7
+# About 10 ms of searching for a small table, and up to 50 for a large one. More gains under 0.1 points.
+LEAST_WORK, CELL_WORK, MOST_WORK = 1e7, 100, 5e7
 
 
 def grow_tree(
@@ -79,7 +79,8 @@ def grow_tree(
     sample = draw_sample(columns, clusters, prices.misfit, whole=split != "auto")
     shortlist = None if split == "auto" else _published_shortlist(table, clusters, categorical, split)
     depth = min(int(max_depth or MAX_DEPTH), MAX_DEPTH)
-    draft = Search(Graph(sample, prices, int(max_leaves or 2 * k), depth), effort * WORK, shortlist).run()
+    work = effort * min(LEAST_WORK + CELL_WORK * sample.codes.size, MOST_WORK)
+    draft = Search(Graph(sample, prices, int(max_leaves or 2 * k), depth), work, shortlist).run()
     return polish(draft, columns, clusters, prices)
 
 

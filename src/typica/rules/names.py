@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from typica.rules.columns import answer_of
+from typica.rules.columns import Value, answer_of
 from typica.rules.conditions import Condition, rule_text
 from typica.rules.profile import Typical
 from typica.rules.wording import (
@@ -11,6 +11,8 @@ from typica.rules.wording import (
     blank_phrase,
     column_words,
     is_chinese,
+    is_short_list,
+    join_phrases,
     level_phrase,
     presence_phrase,
     values_phrase,
@@ -129,38 +131,42 @@ def _rule_trait(condition: Condition, typical: Typical | None) -> _Trait:
         return _range_trait(condition, typical)
     if not listed:
         return _Trait(column, blank_phrase(column, condition.blanks), 1.0 if condition.blanks else 0.0)
-    answer = answer_of(listed[0]) if len(listed) == 1 else None
-    numeric = not isinstance(listed[0], str | bool)
-    if answer is not None and (
-        not numeric or typical.kind == "rate" or (typical.kind == "number" and not answer)
-    ):
+    if len(listed) == 1 and (answer := _answer(listed[0], typical)) is not None:
         weight = abs(typical.strength) if typical.kind != "category" else max(typical.strength, CLEAR)
         return _Trait(column, presence_phrase(column, answer == among), weight)
-    if typical.kind == "category" and typical.value is not None and not (among and len(listed) <= 2):
-        trait = _observed_trait(typical)
-        if trait and trait.weight >= CLEAR:
-            return trait
-    # To be one of a few values says much about a pattern; not to be says little.
-    return _Trait(
-        column, values_phrase(column, listed, among), max(typical.strength, STRIKING) if among else 0.0
+    few = is_short_list(listed)
+    if among and few:
+        return _Trait(column, values_phrase(column, listed, among), max(typical.strength, STRIKING))
+    # What a pattern holds says more than a long list, or than what it lacks.
+    observed = _observed_trait(typical) if typical.kind == "category" else None
+    if observed and (not few or (typical.share or 0) >= NEARLY_ALL):
+        return observed
+    weight = STRIKING if among else min(max(typical.strength, 0), CLEAR)
+    return _Trait(column, values_phrase(column, listed, among), weight)
+
+
+def _answer(value: Value, typical: Typical) -> bool | None:
+    """Whether the value means having or lacking the column. Among other codes, "y" or 1 is just a code."""
+    if typical.kind == "number":
+        return False if value == 0 else None
+    is_code = not isinstance(value, bool) and (
+        not isinstance(value, str) or (len(value) == 1 and value.isascii())
     )
+    return None if is_code and typical.kind != "rate" else answer_of(value)
 
 
 def _range_trait(condition: Condition, typical: Typical) -> _Trait:
     strength, weight = typical.strength, abs(typical.strength)
+    if condition.low is None and strength < 0 and (observed := _observed_trait(typical)):
+        return observed
+    between: Level = "medium" if weight < STRIKING else "fairly high" if strength > 0 else "fairly low"
     level: Level
-    if condition.low is None and (trait := _observed_trait(typical)) and strength < 0:
-        return trait
     if condition.low is not None and condition.high is not None:
-        level = "medium" if weight < STRIKING else "fairly high" if strength > 0 else "fairly low"
-        weight = max(weight, STRIKING)
+        level, weight = between, max(weight, STRIKING)
     elif condition.high is None and strength >= CLEAR:
         level = "high"
-    elif weight >= CLEAR:  # The pattern leans against its own bound, so it lies between.
-        level, weight = (
-            ("medium" if weight < STRIKING else "fairly high" if strength > 0 else "fairly low"),
-            CLEAR,
-        )
+    elif weight >= CLEAR and (strength > 0) == (condition.low is None):  # It leans against its own bound.
+        level, weight = between, CLEAR
     else:
         level = "lower" if condition.low is None else "higher"
     return _Trait(condition.column, level_phrase(condition.column, level, typical.kind == "date"), weight)
@@ -175,7 +181,7 @@ def _observed_trait(typical: Typical) -> _Trait | None:
         phrase = presence_phrase(column, strength > 0)
     elif typical.kind == "category":
         share = typical.share if strength > 0 else 0.0
-        answer = answer_of(typical.value) if isinstance(typical.value, str) else None
+        answer = _answer(typical.value, typical)
         phrase = (
             values_phrase(column, (typical.value,), True)
             if answer is None
@@ -195,9 +201,5 @@ def _observed_trait(typical: Typical) -> _Trait | None:
 def _join(traits: Sequence[_Trait], rule: Sequence[Condition]) -> str:
     """The phrases in the rule's order, so that the names of sister patterns run alike."""
     places = {condition.column: place for place, condition in enumerate(rule)}
-    phrases = [
-        trait.phrase for trait in sorted(traits, key=lambda trait: places.get(trait.column, len(rule)))
-    ]
-    name = ("，" if all(map(is_chinese, phrases)) else ", ").join(phrases) or "all rows"
-    # A value such as "iPhone" keeps its own capitals.
-    return name[0].upper() + name[1:] if name.split()[0].islower() else name
+    in_order = sorted(traits, key=lambda trait: places.get(trait.column, len(rule)))
+    return join_phrases([trait.phrase for trait in in_order])

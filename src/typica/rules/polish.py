@@ -16,7 +16,7 @@ from typica.rules.bins import BLANK, OTHER, Binned, Codes, sorted_numbers
 from typica.rules.columns import Floats, Integers, Value, answer_of, as_numbers
 from typica.rules.cuts import Cut, Draft, Prices, Rows, draft_clusters, find_leaves
 from typica.rules.rounding import round_thresholds
-from typica.rules.tree import Leaf, Node, Split, below, leaves, renumber, splits
+from typica.rules.tree import Leaf, Node, Split, below, splits
 
 # The exact threshold is sought this many bins to either side of the draft's.
 WINDOW = 3
@@ -53,7 +53,7 @@ def polish(draft: Draft, columns: Sequence[Binned], labels: Integers, prices: Pr
 
         gains = (fits[0].astype(np.float64) - fits[1]) * prices.misfit.take(own)
         tests = _value_sets if column.edges is None else _thresholds
-        # The last test on offer is the draft's own, so one of them always leaves each leaf some rows.
+        # No leaf may lose all the rows of its cluster. The draft's own test is on offer, so one passes.
         needed = alive(drafted)
         test = next(
             t for t in tests(column, node.sides, rows, gains, prices) if alive(t.left ^ t.swapped) >= needed
@@ -64,8 +64,7 @@ def polish(draft: Draft, columns: Sequence[Binned], labels: Integers, prices: Pr
 
     tree = settle(draft, np.arange(len(labels), dtype=np.uint32))
     counts = {column.series.name for column in columns if _is_count(column)}
-    tree = _name_zeros(tree, counts)
-    return renumber(tree, {leaf.pattern: number for number, leaf in enumerate(leaves(tree), 1)})
+    return _name_zeros(tree, counts)
 
 
 def _thresholds(column: Binned, sides: Codes, rows: Rows, gains: Floats, prices: Prices) -> Iterator[_Test]:
@@ -83,12 +82,10 @@ def _thresholds(column: Binned, sides: Codes, rows: Rows, gains: Floats, prices:
         column.edges[place - WINDOW] if place >= WINDOW else -np.inf,
         column.edges[place + WINDOW] if place + WINDOW < len(column.edges) else np.inf,
     )
-    parts = (
-        sorted_numbers(part) for part in (numbers, numbers.compress(gains > 0), numbers.compress(gains < 0))
-    )
+    lower, upper = sorted_numbers(numbers.compress(gains > 0)), sorted_numbers(numbers.compress(gains < 0))
     blank_gain = gains[blank].sum()
     for threshold in round_thresholds(
-        next(parts), next(parts), next(parts), window, column.kind, prices.digit
+        sorted_numbers(numbers), lower, upper, window, column.kind, prices.digit
     ):
         # With nothing to go by, blanks follow the median, which is what stood in for them in the clustering.
         blanks_left = bool(blank_gain > 0 if blank_gain else column.median < threshold)

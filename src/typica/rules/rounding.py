@@ -9,8 +9,8 @@ from typica.rules.columns import Floats, Kind
 
 # Rounding may move at most this share of a node's rows to the other side.
 MAX_MOVED = 0.01
-# A digit is worth at most this share of the split's misfits, so that rounding keeps a clean cut clean.
-MISFIT_SHARE = 0.1
+# A digit is worth at most one row and this share of the split's misfits. A clean cut stays clean.
+MISFIT_SHARE, CLEAN_PRICE = 0.1, 0.01
 # A gap this share of the node's range is a real one. A threshold keeps this share of it clear on either
 # side, so that new rows at the edge of a group stay with the group.
 WIDE_GAP, MARGIN = 0.02, 0.2
@@ -54,7 +54,8 @@ def round_thresholds(
     if not steps:
         return [high]
     thresholds, digits = np.array(steps).T
-    price = min(digit_price * len(numbers), MISFIT_SHARE * (losses[start] + len(lower) + 1))
+    fewest = losses[start] + len(lower)
+    price = min(digit_price * len(numbers), 1 + MISFIT_SHARE * fewest if fewest else CLEAN_PRICE)
     costs = misfits(thresholds) + price * digits
     return [*thresholds[np.lexsort((abs(thresholds - middle), costs))].tolist(), high]
 

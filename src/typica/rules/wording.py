@@ -1,6 +1,7 @@
 """A column's name in everyday words, and the phrases for having much, little or none of it."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from typica.rules.columns import Value
@@ -11,6 +12,7 @@ Level = Literal["low", "high", "lower", "higher", "medium", "fairly low", "fairl
 _WORD_BREAK = re.compile(r"[\s_]+|(?<=\D)\.(?=\D)|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNIT = re.compile(r"(?<=.)\s*[(\[（][^()\[\]（）]*[)\]）]|[?#:？]+$")
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_UNITS = frozenset({"mm", "cm", "km", "g", "kg", "ml", "ms", "usd", "eur", "gbp", "cny"})
 # Words that say how a thing was recorded, not what it is.
 _COUNTS = frozenset({"num", "number", "nb", "n", "count", "cnt"})
 _FILLERS = _COUNTS | {"amt", "mnt", "is", "has", "flag"}
@@ -25,30 +27,40 @@ _CHINESE_LEVELS = {
     **{"low": "低", "high": "高", "lower": "较低", "higher": "较高"},
     **{"medium": "中等", "fairly low": "偏低", "fairly high": "偏高"},
 }
-# Values that mean nothing without their column: grades, amounts and short codes.
-_VAGUE = re.compile(
+# Values that mean nothing without their column. A grade goes before it, and a code or a state after it.
+_GRADE = re.compile(
     r"(very )?(low|medium|mid|high|small|large|big|short|long|good|bad|fair|poor|normal|abnormal)"
-    r"|none|others?|unknown|absent|present|yes|no|true|false|success|failure|new|old|basic|standard"
-    r"|primary|secondary|tertiary|(one|two|three|four|five|six|ten) .*|.*\d.*|.{0,2}",
+    r"|other|unknown|new|old|basic|standard|primary|secondary|tertiary|own|flat"
+    r"|(one|two|three|four|five|six|ten)[ -]\w+",
     re.IGNORECASE,
 )
+_CODE = re.compile(
+    r"none|others|absent|present|yes|no|true|false|success|failure|down"
+    r"|(for|in|on|at|by|to) .*|.*\d.*|.{0,2}",
+    re.IGNORECASE,
+)
+# Chinese denies being a kind of person or thing with 非, and having done something with 未.
+_CHINESE_NOUN_ENDINGS = tuple("员户人生者品商主民工日")
 # A name is a label, not a sentence.
-MAX_LENGTH, MAX_VALUES = 32, 2
+MAX_LENGTH, MAX_VALUES = 32, 3
 
 
 def is_chinese(text: str) -> bool:
     return bool(_CHINESE.search(text))
 
 
-def column_words(column: str) -> list[str]:
+@lru_cache(4096)
+def column_words(column: str) -> tuple[str, ...]:
     """`MonthlyCharges`, `monthly_charges` and `MONTHLY CHARGES ($)` all give "monthly", "charges"."""
     bare = _UNIT.sub("", column).strip() or column
     words = [word for word in _WORD_BREAK.split(bare) if word] or [f'"{column}"']
+    if len(words) > 2 and words[-1].lower() in _UNITS and words[-2].lower() != "per":
+        words = words[: -2 if words[-2].lower() == "in" else -1]
     shouted = bare.isupper() and len(bare) > 3
-    return [
+    return tuple(
         word if (len(word) <= 4 and not word.istitle() and not shouted) or _is_code(word) else word.lower()
         for word in words
-    ]
+    )
 
 
 def level_phrase(column: str, level: Level, is_date: bool = False) -> str:
@@ -58,7 +70,7 @@ def level_phrase(column: str, level: Level, is_date: bool = False) -> str:
     if level == "medium":
         return f"mid {name}"
     degree, _, grade = level.rpartition(" ")
-    if words == ["age"] and not degree:
+    if words == ("age",) and not degree:
         return "younger" if grade.startswith("low") else "older"
     ends, adjectives = {words[0], words[-1]}, _PLAIN
     if is_date or (_TIMES & ends and not {"per", "last", "this"} & set(words)):
@@ -75,7 +87,9 @@ def level_phrase(column: str, level: Level, is_date: bool = False) -> str:
 def presence_phrase(column: str, present: bool) -> str:
     name, first = _subject(column), column_words(column)[0]
     if name.startswith("是否"):
-        return ("" if present else "非") + name.removeprefix("是否")
+        return (
+            "" if present else "非" if name.endswith(_CHINESE_NOUN_ENDINGS) else "未"
+        ) + name.removeprefix("是否")
     if is_chinese(name):
         return ("有" if present else "无") + name
     if first == "is" or (first.endswith("ed") and not first.endswith("eed") and len(first) > 5):
@@ -90,23 +104,40 @@ def blank_phrase(column: str, blank: bool) -> str:
     return f"{name} {'blank' if blank else 'given'}"
 
 
+def is_short_list(values: tuple[Value, ...]) -> bool:
+    return len(values) <= 2 or (len(values) <= MAX_VALUES and len("/".join(map(str, values))) <= MAX_LENGTH)
+
+
 def values_phrase(column: str, values: tuple[Value, ...], among: bool) -> str:
-    """Such as "Fiber optic", "contract Two year" or "not DSL"."""
-    name = _subject(column)
-    texts = [
-        _shorten(value if isinstance(value, str) else number_text(value)) for value in values[:MAX_VALUES]
-    ]
-    vague = any(_VAGUE.fullmatch(text) and not is_chinese(text) for text in texts)
-    more = len(values) > MAX_VALUES
-    if is_chinese(name):
+    """Such as "Fiber optic", "two year contract", "region 3" or "not DSL"."""
+    name, more = _subject(column), not is_short_list(values)
+    shown = values[:2] if more else values
+    texts = [_shorten(value if isinstance(value, str) else number_text(value)) for value in shown]
+    coded = any(_CODE.fullmatch(text) and not is_chinese(text) for text in texts)
+    if is_chinese(name) or all(map(is_chinese, texts)):
         listed = "或".join(texts) + ("等" if more else "")
-        return (name if vague else "") + listed if among else f"{name}非{listed}"
+        return (name if coded else "") + ("" if among else "非") + listed
     if more and not among:
         return f"other {name}"
-    listed = f"{'/'.join(texts)} etc." if more else " or ".join(texts)
-    return (f"{name} " if vague else "") + ("" if among else "not ") + listed
+    listed = (
+        ("" if among else "not ")
+        + ("/" if len(values) > 2 else " or ").join(texts)
+        + (" etc." if more else "")
+    )
+    if coded:
+        return f"{name} {listed}"
+    return f"{listed.lower()} {name}" if any(map(_GRADE.fullmatch, texts)) else listed
 
 
+def join_phrases(phrases: list[str]) -> str:
+    name = ("，" if all(map(is_chinese, phrases)) else ", ").join(phrases) or "all rows"
+    if len(phrases) == 2 and all(phrase.startswith("with ") for phrase in phrases):
+        name = f"{phrases[0]} and {phrases[1].removeprefix('with ')}"
+    # A value such as "iPhone" keeps its own capitals.
+    return name[0].upper() + name[1:] if name.split()[0].islower() else name
+
+
+@lru_cache(4096)
 def _subject(column: str) -> str:
     words = column_words(column)
     if len(words) > 1 and words[0] in _FILLERS:
