@@ -153,11 +153,13 @@ def roll_up(
     empty = True
     for batch in batches:
         empty = False
-        lines = batch.select(key, **of_lines)
-        sums.add(lines.group_by(_KEY, maintain_order=True).agg(of_parts))
-        for column, tally in tallies.items():
-            pairs = batch.select(key, value=pl.col(column)).drop_nulls("value")
-            tally.add(pairs.group_by(_KEY, "value").agg(lines=pl.len().cast(pl.Int64)))
+        lines = batch.lazy()
+        queries = [lines.group_by(key, maintain_order=True).agg(of_lines)]
+        for column in tallies:
+            pairs = lines.group_by(key, value=pl.col(column)).agg(lines=pl.len().cast(pl.Int64))
+            queries.append(pairs.drop_nulls("value"))
+        for running, part in zip([sums, *tallies.values()], pl.collect_all(queries), strict=True):
+            running.add(part)
     if empty:
         raise TypicaError(f'there are no lines to roll up by "{rollup.per}"')
     totals = sums.result()
@@ -179,23 +181,23 @@ def tell_of_blank_keys(blank: int, lines: int, per: str) -> None:
     )
 
 
-def _partial_sums(rollup: Rollup) -> tuple[dict[str, pl.Expr], list[pl.Expr]]:
-    """What each line gives, and how lines, or partial results, are combined."""
-    of_lines = {"lines": pl.repeat(1, pl.len(), dtype=pl.Int64)}
-    of_parts = [pl.col("lines").sum()]
-    for index, each in enumerate(rollup.measures):
-        part = pl.col(f"part{index}")
+def _partial_sums(rollup: Rollup) -> tuple[list[pl.Expr], list[pl.Expr]]:
+    """What a key's lines in one batch give, and how such results are combined. Measures share them."""
+    added, firsts, lasts = {"lines": pl.len().cast(pl.Int64)}, {}, {}
+    for each in rollup.measures:
         if each.statistic in ("total", "mean"):
             value = _value(each.columns)
-            of_lines[f"part{index}"] = value if each.decimals is None else (value * _scale(each)).round()
-            of_lines[f"count{index}"] = value.is_not_null().cast(pl.Int64)
-            of_parts += [part.sum(), pl.col(f"count{index}").sum()]
+            whole = value if each.decimals is None else (value * _scale(each)).round()
+            added[_part("sum", each)], added[_part("count", each)] = whole.sum(), value.count().cast(pl.Int64)
         elif each.statistic in ("days_since_last", "days_since_first"):
-            of_lines[f"part{index}"] = day_number(each.columns[0])
-            of_parts.append(part.max() if each.statistic == "days_since_last" else part.min())
-            of_lines[f"latest{index}"] = of_lines[f"part{index}"]
-            of_parts.append(pl.col(f"latest{index}").max())
-    return of_lines, of_parts
+            firsts[_part("first", each)] = pl.col(each.columns[0]).min()
+            lasts[_part("last", each)] = pl.col(each.columns[0]).max()
+    of_lines = [partial.alias(name) for name, partial in (added | firsts | lasts).items()]
+    return of_lines, [pl.col(list(added)).sum(), *map(pl.min, firsts), *map(pl.max, lasts)]
+
+
+def _part(what: str, measure: Measure) -> str:
+    return f"{what} of {measure.columns} to {measure.decimals}"
 
 
 def _scale(measure: Measure) -> float:
@@ -212,7 +214,7 @@ def _finish(
         return by_key(tallies[column].group_by(_KEY).agg(value=pl.len().cast(pl.Int64))).fill_null(0)
 
     columns = {rollup.per: sums[_KEY]}
-    for index, each in enumerate(rollup.measures):
+    for each in rollup.measures:
         if each.statistic == "count":
             values = sums["lines"]
         elif each.statistic == "distinct":
@@ -221,17 +223,18 @@ def _finish(
             ranked = tallies[each.columns[0]].sort("lines", "value", descending=[True, False])
             values = by_key(ranked.unique(_KEY, keep="first"))
         elif each.statistic in ("total", "mean"):
-            counts = sums[f"count{index}"].to_numpy()
+            counts = sums[_part("count", each)].to_numpy()
             shares = distinct(each.over).to_numpy() if each.over else counts
             # Polars would multiply by a constant's reciprocal, which is not the quotient that SQL gives.
             divisor = _scale(each) * (shares if each.statistic == "mean" else 1)
             with np.errstate(all="ignore"):
-                quotient = sums[f"part{index}"].to_numpy() / divisor
+                quotient = sums[_part("sum", each)].to_numpy() / divisor
             values = pl.Series(
                 np.where((counts > 0) & np.isfinite(quotient), quotient, np.nan), nan_to_null=True
             )
         else:
-            last = latest.get(each.columns[0], pl.col(f"latest{index}").max())
-            values = sums.select(last - pl.col(f"part{index}")).to_series()
+            end = latest.get(each.columns[0], day_number(_part("last", each)).max())
+            own = day_number(_part(each.statistic.removeprefix("days_since_"), each))
+            values = sums.select(end - own).to_series()
         columns[each.name] = values
     return pl.DataFrame(columns)

@@ -49,17 +49,18 @@ def category_of(cell: Cell) -> list[str]:
     usuals = dict.fromkeys(usual for spelling, usual in spellings.items() if cell.raw or spelling != usual)
     if not usuals and words in ([], [literal("", dialect)]):
         return [f"NULLIF({cell.text}, '')" if words else cell.text]
-    lines = [f"CASE WHEN {is_in(operand, words)} THEN NULL ELSE" if words else ""]
-    if usuals:
-        squeeze = _has_spaces(usuals)
-        lines[0] = f"{lines[0]} CASE {_folded(cell.text, cell, squeeze) if cell.raw else cell.text}".lstrip()
-        for usual in usuals:
-            forms = dict.fromkeys(_forms(cell, [usual], squeeze))
-            lines += [f"  WHEN {form} THEN {literal(usual, dialect)}" for form in forms]
-        lines += [f"  ELSE {cell.text}", "END END" if words else "END"]
-    else:
-        lines[0] += f" {cell.text} END"
-    return lines
+    if not usuals:
+        return [f"CASE WHEN {is_in(operand, words)} THEN NULL ELSE {cell.text} END"]
+    squeeze = _has_spaces(usuals)
+    results = dict.fromkeys(words, "NULL")
+    for usual in usuals:
+        results |= dict.fromkeys(_forms(cell, [usual], squeeze), literal(usual, dialect))
+    return [
+        f"CASE {_folded(cell.text, cell, squeeze) if cell.raw else cell.text}",
+        *(f"  WHEN {form} THEN {result}" for form, result in results.items()),
+        f"  ELSE {cell.text}",
+        "END",
+    ]
 
 
 def _comparison(cell: Cell, values: Collection[Value]) -> tuple[str, list[str]]:
