@@ -51,7 +51,7 @@ class Engine(Protocol):
         """The table with the REPEAT mark on each row that equals an earlier one. Such rows share any key."""
 
     def per_key(self, key: str, columns: Sequence[str], combine: Combine) -> "Engine":
-        """A table of one row a key. `combine` makes the rows from blocks that hold every line of their keys."""
+        """A table of one row a key. `combine` makes the rows from blocks with all of their keys' lines."""
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         """Every block in order, and at least one."""

@@ -8,12 +8,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from typica.engines.buckets import Buckets
+from typica.engines.buckets import HASH, Buckets, HashBuckets
 from typica.engines.overlap import overlapped
 from typica.tables.marks import REPEAT, ROW
 from typica.tables.raw import by_name
 
-_HASH = "hash"
 _HASH_BYTES = 16  # With the row's position.
 _SIEVE_BITS = 22  # A table of the shared hashes' low bits, which fits the cache and rules out most rows.
 
@@ -52,11 +51,11 @@ class Hashes:
 
     def __init__(self, total: int) -> None:
         self._total = total
-        self._buckets = Buckets(total * _HASH_BYTES)
+        self._buckets = HashBuckets(total * _HASH_BYTES)
 
     def add(self, block: pl.DataFrame) -> None:
         hashes = row_hashes(block)
-        self._buckets.add_by_hash(pl.DataFrame({ROW: block[ROW], _HASH: hashes}), hashes)
+        self._buckets.add_by_hash(pl.DataFrame({ROW: block[ROW], HASH: hashes}), hashes)
 
     def shared(self, threads: int) -> tuple[RowSet, RowSet]:
         """The rows whose hash another has, and those of them that are not the first to have it."""
@@ -115,7 +114,7 @@ class Repeats:
 def _with_earlier(
     chunks: Iterator[pl.DataFrame], narrow: Callable[[pl.DataFrame], pl.DataFrame]
 ) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
-    """Rows that may have a twin, and whether each has an earlier one. Only distinct rows are held meanwhile."""
+    """Rows that may have a twin, and whether each has an earlier one. Only distinct rows are held."""
     rows = next(chunks)
     while True:
         alike = narrow(rows)
@@ -130,7 +129,7 @@ def _with_earlier(
 
 def _sharing_a_hash(rows: pl.DataFrame) -> pl.DataFrame:
     """Sorting the bare hashes is several times quicker than grouping the rows by them."""
-    hashes = rows[_HASH].to_numpy()
+    hashes = rows[HASH].to_numpy()
     ranked = np.sort(hashes)
     shared = ranked[1:][ranked[1:] == ranked[:-1]]
     if not len(shared):
@@ -138,4 +137,4 @@ def _sharing_a_hash(rows: pl.DataFrame) -> pl.DataFrame:
     sieve, low = np.zeros(1 << _SIEVE_BITS, bool), (1 << _SIEVE_BITS) - 1
     sieve[shared & low] = True
     near = rows[np.flatnonzero(sieve.take((hashes & low).view(np.int64)))]
-    return near.filter(near[_HASH].is_duplicated())
+    return near.filter(near[HASH].is_duplicated())

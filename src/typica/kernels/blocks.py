@@ -2,6 +2,8 @@
 
 from typica.kernels.jit import Array, kernel
 
+_TILE = 128  # Points that stay in the nearest cache while each of their coordinates is filled.
+
 
 @kernel()
 def add_rows(points: Array, positions: Array, kept: Array, sums: Array, counts: Array) -> None:
@@ -12,3 +14,23 @@ def add_rows(points: Array, positions: Array, kept: Array, sums: Array, counts: 
             counts[position] += 1
             for at in range(points.shape[1]):
                 sums[position, at] += points[row, at]
+
+
+@kernel()
+def join_coordinates(numbers: Array, positions: Array, vectors: Array, edges: Array, points: Array) -> None:
+    """Fill each point with its numbers, then its categories' vectors.
+
+    `numbers` and `positions` have a line for each column. Category c has the coordinates from `edges[c]` to
+    `edges[c + 1]`, and `vectors[position]` holds their values in the same places.
+    """
+    for start in range(0, len(points), _TILE):
+        tile = points[start : start + _TILE]
+        for at in range(len(numbers)):
+            values = numbers[at, start : start + _TILE]
+            for row in range(len(tile)):
+                tile[row, at] = values[row]
+        for category in range(len(positions)):
+            levels = positions[category, start : start + _TILE]
+            for at in range(edges[category], edges[category + 1]):  # Unsigned, so no index is tested.
+                for row in range(len(tile)):
+                    tile[row, at] = vectors[levels[row], at]

@@ -37,7 +37,7 @@ def rows_name(labelled: Engine, source: Source | Table, rows: int) -> str:
 
 @contextmanager
 def drafting_rows(folder: Path | None) -> Iterator[Finish]:
-    """An end for `find` that writes the rows in the pass that counts them. Save the result within the block."""
+    """An end for `find` that writes the rows as it counts them. Save the result within the block."""
     if folder is None:
         yield count_labels
         return

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -70,7 +70,9 @@ def find(source: Any, given: Options, finish: Finish = count_labels) -> Found:
 
         progress.stage("Labelling")
         names = {pattern.id: pattern.name for pattern in patterns}
-        labelled = screened.engine.map(partial(label, labelling=labelling, names=names))
+        # The known values are this table's own, so no row of it need be checked against them.
+        own = replace(labelling, expected=replace(refined.expected, known={}))
+        labelled = screened.engine.map(partial(label, labelling=own, names=names))
         totals, written = finish(labelled, opened.table, screened.sample.total)
         learnt = record(given, opened, screened, clustering, labelling, patterns, totals)
     review_rows, inputs = totals.review_rows.sort(ROW), input_files(source)

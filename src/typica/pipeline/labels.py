@@ -33,8 +33,8 @@ def label(block: pl.DataFrame, labelling: Labelling, names: Mapping[int, str]) -
     patterns = route(labelling.tree, block)
     findings = [*review.faults(block, labelling.expected), *unlike, *review.decided(block)]
     labels = {
-        "cluster": pl.Series(clusters.id_array[positions], dtype=pl.Int32),
-        "pattern": pl.Series(patterns, dtype=pl.Int32),
+        "cluster": pl.Series(clusters.id_array.take(positions), dtype=pl.Int32),
+        "pattern": pl.Series(patterns.astype(np.int32)),
         "pattern_name": pattern_names(patterns, names),
         "outlier": outliers,
         "review": review.review_texts(findings, len(block)),
@@ -44,7 +44,12 @@ def label(block: pl.DataFrame, labelling: Labelling, names: Mapping[int, str]) -
 
 def pattern_names(patterns: NDArray[np.integer], names: Mapping[int, str]) -> pl.Series:
     ids = sorted(names)
-    return pl.Series([names[each] for each in ids], dtype=pl.String).gather(np.searchsorted(ids, patterns))
+    if ids[-1] > len(patterns):
+        return pl.Series([names[each] for each in ids], dtype=pl.String).gather(
+            np.searchsorted(ids, patterns)
+        )
+    by_id = pl.Series([names.get(each, "") for each in range(ids[-1] + 1)], dtype=pl.String)
+    return by_id.gather(patterns.astype(np.uint32))
 
 
 def with_names(labelled: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
@@ -55,7 +60,7 @@ def with_names(labelled: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame
 
 def labels_of(labelled: pl.DataFrame) -> pl.DataFrame:
     """The five labels under their plain names, whatever the table made them be called."""
-    return labelled.select(pl.nth(at - len(LABELS)).alias(name) for at, name in enumerate(LABELS))
+    return pl.DataFrame([labelled.to_series(at - len(LABELS)).alias(name) for at, name in enumerate(LABELS)])
 
 
 def cells_of(labelled: pl.DataFrame) -> pl.DataFrame:
@@ -120,15 +125,20 @@ class Tally:
 
 def tally(labelled: pl.DataFrame) -> Tally:
     labels = labels_of(labelled)
-    pairs = labels.group_by("pattern", "cluster").len()
     blanks = cells_of(labelled).drop(MARKS, strict=False).null_count().row(0, named=True)
     return Tally(
-        Counter({(pattern, cluster): rows for pattern, cluster, rows in pairs.iter_rows()}),
+        _count_pairs(labels["pattern"].to_numpy(), labels["cluster"].to_numpy()),
         int(labels["outlier"].sum()),
         review.count_reasons(labels["review"]),
         +Counter(blanks),
-        _first_for_review(labelled.filter(labels["review"].is_not_null())),
+        _first_for_review(labelled[labels["review"].is_not_null().arg_true()]),
     )
+
+
+def _count_pairs(patterns: NDArray[np.integer], clusters: NDArray[np.integer]) -> Counter[tuple[int, int]]:
+    span = int(clusters.max(initial=0)) + 1
+    counts = np.bincount(patterns.astype(np.intp) * span + clusters)
+    return Counter({divmod(pair, span): int(counts[pair]) for pair in np.flatnonzero(counts).tolist()})
 
 
 def _first_for_review(rows: pl.DataFrame) -> pl.DataFrame:

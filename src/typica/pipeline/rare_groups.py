@@ -35,7 +35,7 @@ class RareGroup:
     def text(self) -> str:
         where = " and ".join(f"{name} near {_rounded(value)}" for name, value in self.values.items())
         return (
-            f"A group of about {self.rows:,} rows lies far from all others{f', with {where}' if where else ''}; "
+            f"A group of about {self.rows:,} rows lies far from all others{where and ', with '}{where}; "
             f"the first is row {self.first_row:,}. It is too small for a pattern, so its rows are marked "
             "as outliers."
         )

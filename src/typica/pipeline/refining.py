@@ -11,6 +11,7 @@ from typica import progress
 from typica.model.clusters import Clusters, stored
 from typica.pipeline.rare_groups import FarRows, RareGroup, add_counts
 from typica.pipeline.screening import Screen, Screened
+from typica.prepare.encoding import Encoding
 from typica.prepare.review import MOST_KNOWN, Expectations, expectations
 from typica.tables.marks import DECISION, REPEAT
 
@@ -67,8 +68,10 @@ def _measure(
     counts = np.zeros(len(sums), np.int64)
     kept = screen.passes(block)
     positions, distances = np.zeros(len(block), np.int32), np.zeros(len(block))
+    encoding = clusters.encoding
+    among_levels = encoding.positions(block)
     if clusters.are_centres:
-        points = clusters.encoding.encode(block)
+        points = encoding.encode(block, among_levels)
         positions, distances = clusters.locate(points)  # type: ignore[assignment]
         kept = kept & ~clusters.too_far(positions, distances)
         if moving:
@@ -78,8 +81,17 @@ def _measure(
     far = _without_set_aside(block, np.flatnonzero(~kept))
     ids = clusters.id_array[positions[far]]
     reaches = distances[far] / np.array(clusters.reach)[ids - 1] if clusters.reach else np.zeros(len(far))
-    levels = {name: block.get_column(name).unique().head(MOST_KNOWN + 1) for name in categories}
+    levels = {name: _levels(block.get_column(name), encoding, among_levels) for name in categories}
     return _Totals(sums, counts, levels, far_rows.count(block[far], ids, reaches))
+
+
+def _levels(values: pl.Series, encoding: Encoding, among_levels: NDArray[np.uint16]) -> pl.Series:
+    """The column's distinct values, and the sample's. Only cells of no known level need be looked at."""
+    for code, positions in zip(encoding.categories, among_levels, strict=True):
+        if code.column == values.name:
+            others = values.gather(np.flatnonzero(positions == len(code.levels)))
+            values = pl.concat([pl.Series(values.name, code.levels, values.dtype), others])
+    return values.unique().head(MOST_KNOWN + 1)
 
 
 def _without_set_aside(block: pl.DataFrame, rows: NDArray[np.intp]) -> NDArray[np.intp]:

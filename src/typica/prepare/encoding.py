@@ -1,6 +1,8 @@
 """How rows become points. An encoding is plain data, so a model can store it and repeat it."""
 
-from collections.abc import Container
+import functools
+import operator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -13,6 +15,9 @@ Level: TypeAlias = bool | int | float | str | None
 Points: TypeAlias = NDArray[np.float32]
 
 FARTHEST = 1e15  # Squares of coordinates up to here still add up within float32.
+FEW_ROWS = 64  # Python is quicker than a query on a request's few rows.
+FEW_LEVELS = 8  # Comparing a column with each of so many is quicker than looking its cells up.
+KERNEL_ROWS = 50_000  # From here on a kernel repays its loading.
 
 
 @dataclass(frozen=True)
@@ -69,17 +74,39 @@ class Encoding:
         widths = [1] * len(self.numbers) + [code.vectors.shape[1] for code in self.categories]
         return np.repeat(np.arange(len(widths)), widths)
 
-    def encode(self, table: pl.DataFrame) -> Points:
-        by_coordinate = np.empty((len(self.owners), len(table)), np.float32)
+    @cached_property
+    def _vectors(self) -> tuple[Points, NDArray[np.uint32]]:
+        """The categories' vectors side by side, each at its own coordinates, and where those begin."""
+        edges = np.cumsum([len(self.numbers), *(code.vectors.shape[1] for code in self.categories)])
+        vectors = np.zeros((max((len(code.vectors) for code in self.categories), default=0), edges[-1]), "f4")
+        for code, start, stop in zip(self.categories, edges, edges[1:], strict=False):
+            vectors[: len(code.vectors), start:stop] = code.vectors
+        return vectors, edges.astype(np.uint32)
+
+    def positions(self, table: pl.DataFrame) -> NDArray[np.uint16]:
+        """For each category, a line of each row's position among its levels."""
+        positions = np.empty((len(self.categories), len(table)), np.uint16)
+        for at, category in enumerate(self.categories):
+            positions[at] = _positions(table.get_column(category.column), category.levels)
+        return positions
+
+    def encode(self, table: pl.DataFrame, positions: NDArray[np.uint16] | None = None) -> Points:
+        """`positions` spares a caller that has them a second look-up."""
+        points = np.empty((len(table), len(self.owners)), np.float32)
+        is_long = len(table) >= KERNEL_ROWS
+        numbers = np.empty((len(self.numbers), len(table)), np.float32) if is_long else points.T
         for at, number in enumerate(self.numbers):
-            by_coordinate[at] = _coordinate(table.get_column(number.column), number)
-        at = len(self.numbers)
-        for category in self.categories:
-            positions = level_positions(table.get_column(category.column), category.levels)
-            for coordinate in category.vectors.T:
-                coordinate.take(positions, out=by_coordinate[at], mode="clip")
-                at += 1
-        return np.ascontiguousarray(by_coordinate.T)
+            numbers[at] = _coordinate(table.get_column(number.column), number)
+        positions = self.positions(table) if positions is None else positions
+        vectors, edges = self._vectors
+        if is_long:
+            from typica.kernels.blocks import join_coordinates
+
+            join_coordinates(numbers, positions, vectors, edges, points)
+            return points
+        for at, category in enumerate(self.categories):
+            points[:, edges[at] : edges[at + 1]] = category.vectors.take(positions[at], axis=0)
+        return points
 
     def split(self, points: Points) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
         """Points as their scaled numbers and the positions of their categories."""
@@ -98,14 +125,50 @@ class Encoding:
 
 def level_positions(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.intp]:
     """Each value's position among the levels, or their number for any other value."""
-    if len(values) <= len(levels) + 64:  # Python is quicker than a query on a request's few rows.
+    return _positions(values, levels).astype(np.intp, copy=False)
+
+
+def _positions(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.integer]:
+    if len(values) <= len(levels) + FEW_ROWS:
         position = {level: at for at, level in enumerate(levels)}
         return np.array([position.get(value, len(levels)) for value in values.to_list()], np.intp)
+    if len(levels) <= FEW_LEVELS:
+        positions = np.full(len(values), len(levels), np.uint8)
+        for at, matches in enumerate(_matches(values, levels)):
+            positions -= matches.to_numpy().view(np.uint8) * np.uint8(len(levels) - at)
+        return positions
+    values, known = _comparable(values, levels)
+    if values.dtype == pl.String:
+        numbered = values.cast(pl.Enum(known.drop_nulls()), strict=False).to_physical().cast(pl.UInt32)
+        # An unknown value and a blank are both null by now.
+        places = np.append(known.is_not_null().arg_true().to_numpy(), len(levels)).astype(np.intp)
+        found: NDArray[np.intp] = places.take(numbered.fill_null(len(places) - 1).to_numpy())
+        if None in levels and values.has_nulls():
+            found[values.is_null().to_numpy()] = levels.index(None)
+        return found
+    replaced = values.replace_strict(known, range(len(levels)), default=len(levels), return_dtype=pl.Int64)
+    return replaced.to_numpy()
+
+
+def outside_levels(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.intp]:
+    """The rows whose value is none of the levels."""
+    if len(values) > len(levels) + FEW_ROWS and 0 < len(levels) <= FEW_LEVELS:
+        among = functools.reduce(operator.or_, _matches(values, levels))
+        return np.zeros(0, np.intp) if among.all() else np.flatnonzero((~among).to_numpy())
+    return np.flatnonzero(_positions(values, levels) == len(levels))
+
+
+def _comparable(values: pl.Series, levels: tuple[Level, ...]) -> tuple[pl.Series, pl.Series]:
     if values.dtype.is_numeric():
         values = values.cast(pl.Float64)
-    known = pl.Series(levels, dtype=values.dtype, strict=False)
-    positions = values.replace_strict(known, range(len(levels)), default=len(levels), return_dtype=pl.Int64)
-    return positions.to_numpy().astype(np.intp, copy=False)
+    return values, pl.Series(levels, dtype=values.dtype, strict=False)
+
+
+def _matches(values: pl.Series, levels: tuple[Level, ...]) -> Iterator[pl.Series]:
+    values, known = _comparable(values, levels)
+    for at, level in enumerate(levels):
+        matches = values.is_null() if level is None else values == known[at : at + 1]
+        yield matches.fill_null(False) if matches.has_nulls() else matches
 
 
 def as_numbers(values: pl.Series, order: tuple[Level, ...] = ()) -> NDArray[np.float64]:
@@ -125,14 +188,22 @@ def signed_log(values: NDArray[np.float64], unit: float | None) -> NDArray[np.fl
 
 def _coordinate(values: pl.Series, code: NumberCode) -> NDArray[np.float64]:
     numbers = as_numbers(values, code.order)
-    numbers = np.where(np.isnan(numbers), code.fill, numbers)
+    if (values.has_nulls() or not values.dtype.is_integer() or code.order) and (
+        blank := np.isnan(numbers)
+    ).any():
+        numbers = np.where(blank, code.fill, numbers)
     if code.low is not None and code.high is not None:
-        return _scaled(np.minimum(np.maximum(numbers, code.low), code.high), code)
+        clipped = np.maximum(numbers, code.low)
+        return _scaled(np.minimum(clipped, code.high, out=clipped), code)
     with np.errstate(over="ignore"):
-        return _scaled(numbers, code).clip(-FARTHEST, FARTHEST)
+        return _scaled(numbers.copy(), code).clip(-FARTHEST, FARTHEST)
 
 
 def _scaled(numbers: NDArray[np.float64], code: NumberCode) -> NDArray[np.float64]:
-    scaled: NDArray[np.float64] = (signed_log(numbers, code.log_unit) - code.centre) / code.spread
-    scaled *= code.weight**0.5
+    """Overwrites the numbers."""
+    scaled = signed_log(numbers, code.log_unit)
+    scaled -= code.centre
+    scaled /= code.spread
+    if code.weight != 1:
+        scaled *= code.weight**0.5
     return scaled

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from typica.prepare.encoding import Level, level_positions
+from typica.prepare.encoding import FEW_ROWS, Level, outside_levels
 from typica.prepare.outliers import Fence
 from typica.tables.cleaning import UNPARSED
 from typica.tables.marks import DECISION, REPEAT
@@ -49,23 +49,26 @@ def faults(block: pl.DataFrame, expected: Expectations) -> Iterator[Finding]:
         yield Finding(_where(unparsed.is_not_null()), "invalid: " + unparsed.drop_nulls())
     for name, known in expected.known.items():
         values = block.get_column(name)
-        unseen = np.flatnonzero(level_positions(values, (*known, None)) > len(known))
+        unseen = outside_levels(values, (*known, None))
         if len(unseen):
             yield Finding(
                 unseen, f'invalid: {name} "' + _shown(values.gather(unseen)) + '" was not seen in the fit'
             )
     for name in expected.filled:
         if block.get_column(name).has_nulls():
-            blank = block.get_column(name).is_null()
-            if unparsed is not None:
-                blank &= ~("; " + unparsed).str.contains(f'; {name} "', literal=True).fill_null(False)
-            yield Finding(_where(blank), f"incomplete: {name} is blank")
+            blank = _where(block.get_column(name).is_null())
+            if unparsed is not None and unparsed.count():
+                quoted = ("; " + unparsed.gather(blank)).str.contains(f'; {name} "', literal=True)
+                blank = blank[~quoted.fill_null(False).to_numpy()]
+            yield Finding(blank, f"incomplete: {name} is blank")
     if REPEAT in block:
         yield Finding(_where(block[REPEAT]), "repeat: equal to an earlier row")
 
 
 def beyond_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> Iterator[Finding]:
     for fence in fences:
+        if len(block) > FEW_ROWS and _all_within(block.get_column(fence.column), fence):
+            continue
         rows = np.flatnonzero(fence.outside(block))
         if len(rows):
             values = block.get_column(fence.column).gather(rows)
@@ -90,11 +93,13 @@ def review_texts(findings: Iterable[Finding], height: int) -> pl.Series:
     parts = [
         pl.DataFrame({"row": finding.rows, "text": finding.text}) for finding in findings if len(finding.rows)
     ]
-    texts = pl.Series(dtype=pl.String).extend_constant(None, height)
     if not parts:
-        return texts
-    joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
-    return texts.scatter(joined["row"], joined["text"])
+        return pl.Series(dtype=pl.String).extend_constant(None, height)
+    joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")) if parts[1:] else parts[0]
+    # Gathering is several times quicker than scattering text.
+    places = np.full(height, len(joined), np.uint32)
+    places[joined["row"].to_numpy()] = np.arange(len(joined))
+    return joined["text"].extend_constant(None, 1).rechunk().gather(places)
 
 
 def count_reasons(texts: pl.Series) -> Counter[str]:
@@ -103,6 +108,12 @@ def count_reasons(texts: pl.Series) -> Counter[str]:
     return +Counter(
         {kind: int(given.str.contains(f"(^|; ){kind}: ").sum()) for kind in REASONS if len(given)}
     )
+
+
+def _all_within(values: pl.Series, fence: Fence) -> bool:
+    low, high = values.min(), values.max()
+    is_number = isinstance(low, int | float) and isinstance(high, int | float)
+    return is_number and fence.low <= low and high <= fence.high  # type: ignore[operator]
 
 
 def _where(mask: pl.Series) -> NDArray[np.intp]:

@@ -6,12 +6,28 @@ import threading
 import weakref
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from typica.errors import TypicaError
 
+Span: TypeAlias = tuple[int, int]  # An offset and a length.
+
 _GLANCE, _FEW_VALUES = 1000, 200  # Text with few values among its first cells is kept as their numbers.
+
+
+@dataclass(frozen=True)
+class _Column:
+    """Numbers, dates and numbered text lie as bare arrays, which cost one copy each way."""
+
+    dtype: pl.DataType
+    cells: Span
+    array_type: np.dtype[Any] | None = None
+    blanks: Span | None = None
+    levels: Span | None = None
 
 
 @dataclass(frozen=True)
@@ -19,11 +35,11 @@ class Piece:
     """Where one frame lies in a spill."""
 
     height: int
-    spans: dict[str, tuple[int, int]]  # The offset and length of each column.
+    columns: dict[str, _Column]
 
 
 class Spill:
-    """Any thread may put and get. Each column is stored apart, so that a reader pays only for its own."""
+    """Any thread may put and get."""
 
     def __init__(self) -> None:
         try:
@@ -35,16 +51,63 @@ class Spill:
         weakref.finalize(self, self._file.close)
 
     def put(self, frame: pl.DataFrame) -> Piece:
-        return Piece(frame.height, {cells.name: self.write(_packed(cells)) for cells in frame.get_columns()})
+        """Each column lies apart, so that a reader pays only for its own."""
+        return Piece(frame.height, {cells.name: self._put_column(cells) for cells in frame.get_columns()})
 
-    def get(self, piece: Piece, names: Iterable[str] | None = None) -> pl.DataFrame:
+    def get(self, piece: Piece, names: Iterable[str]) -> pl.DataFrame:
         """Those of the named columns that the frame had."""
-        wanted = [name for name in (piece.spans if names is None else names) if name in piece.spans]
-        return pl.DataFrame([_unpacked(self.read(*piece.spans[name])).alias(name) for name in wanted])
+        held = piece.columns
+        return pl.DataFrame([self._get_column(held[name]).alias(name) for name in names if name in held])
 
-    def write(self, content: bytes) -> tuple[int, int]:
+    def put_whole(self, frame: pl.DataFrame) -> Span:
+        return self._write(memoryview(frame.serialize()))
+
+    def get_whole(self, span: Span) -> pl.DataFrame:
+        return pl.DataFrame.deserialize(io.BytesIO(self.get_array(span, np.dtype(np.uint8)).data))
+
+    def put_array(self, array: NDArray[Any]) -> Span:
+        return self._write(np.ascontiguousarray(array).view(np.uint8).data)
+
+    def get_array(self, span: Span, dtype: np.dtype[Any]) -> NDArray[Any]:
+        content = np.empty(span[1], np.uint8)
         with self._lock:
-            offset, rest = self._size, memoryview(content)
+            self._file.seek(span[0])
+            self._file.readinto(content.data)
+        return content.view(dtype)
+
+    def _put_column(self, cells: pl.Series) -> _Column:
+        dtype, levels = cells.dtype, None
+        if dtype == pl.String and cells.count() and cells.head(_GLANCE).n_unique() <= _FEW_VALUES:
+            values = cells.head(_GLANCE).unique().drop_nulls()
+            numbered = cells.cast(pl.Enum(values), strict=False)
+            if numbered.null_count() > cells.null_count():
+                values = cells.unique().drop_nulls()
+                numbered = cells.cast(pl.Enum(values))
+            cells, levels = numbered, self.put_whole(values.to_frame())
+        elif dtype not in (pl.Int64, pl.Float64, pl.Date, pl.Datetime, pl.Boolean):
+            return _Column(dtype, self.put_whole(cells.to_frame()))
+        blanks = (
+            self.put_array(cells.is_null().arg_true().to_numpy().astype(np.uint32))
+            if cells.has_nulls()
+            else None
+        )
+        physical = cells.to_physical()
+        array = (physical.fill_null(strategy="zero") if blanks else physical).to_numpy()
+        return _Column(dtype, self.put_array(array), array.dtype, blanks, levels)
+
+    def _get_column(self, column: _Column) -> pl.Series:
+        if column.array_type is None:
+            return self.get_whole(column.cells).to_series()
+        cells = pl.Series(self.get_array(column.cells, column.array_type))
+        if column.blanks:
+            cells = cells.scatter(self.get_array(column.blanks, np.dtype(np.uint32)), None)
+        if column.levels:
+            return self.get_whole(column.levels).to_series().gather(cells)
+        return cells if cells.dtype == column.dtype else cells.cast(column.dtype)
+
+    def _write(self, content: memoryview) -> Span:
+        with self._lock:
+            offset, rest = self._size, content
             try:
                 self._file.seek(offset)
                 while rest:
@@ -53,28 +116,6 @@ class Spill:
                 raise _no_room(error) from error
             self._size += len(content)
         return offset, len(content)
-
-    def read(self, offset: int, length: int) -> bytes:
-        with self._lock:
-            self._file.seek(offset)
-            return self._file.read(length)
-
-
-def to_bytes(frame: pl.DataFrame) -> bytes:
-    buffer = io.BytesIO()
-    frame.write_ipc(buffer)
-    return buffer.getvalue()
-
-
-def _packed(cells: pl.Series) -> bytes:
-    if cells.dtype == pl.String and cells.head(_GLANCE).n_unique() <= _FEW_VALUES:
-        return to_bytes(cells.cast(pl.Enum(cells.unique().drop_nulls())).alias("numbered").to_frame())
-    return to_bytes(cells.alias("plain").to_frame())
-
-
-def _unpacked(content: bytes) -> pl.Series:
-    cells = pl.read_ipc(content).to_series()
-    return cells.cast(pl.String) if cells.name == "numbered" else cells
 
 
 def _no_room(error: OSError) -> TypicaError:

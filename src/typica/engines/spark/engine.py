@@ -1,4 +1,4 @@
-"""Sample, reduce and map as Spark jobs. The driver gets the sample, and totals that the executors have added."""
+"""Sample, reduce and map as Spark jobs. The driver gets only the sample and some totals."""
 
 import functools
 import secrets
@@ -25,7 +25,6 @@ from typica.tables.cleaning import UNPARSED
 from typica.tables.marks import REPEAT, ROW, unmarked
 from typica.tables.parquet import write_parquet
 from typica.tables.raw import by_name
-from typica.tables.spill import to_bytes
 from typica.tables.table import widest
 
 FAN_IN = 16  # Most totals that the driver, or any one task, receives.
@@ -109,12 +108,12 @@ class SparkEngine:
         """Through the driver, a partition at a time. Finding, applying and tracking never ask for this."""
 
         def pack(blocks: Iterator[pl.DataFrame]) -> tasks.Batches:
-            return (pa.record_batch({"block": [to_bytes(block)]}) for block in blocks)
+            return (pa.record_batch({"block": [block.write_ipc_stream(None).getvalue()]}) for block in blocks)
 
         yield self._empty()
         with spark_errors():
             for row in self._mapped(pack, "block binary").toLocalIterator():
-                yield pl.read_ipc(bytes(row[0]))
+                yield pl.read_ipc_stream(bytes(row[0]))
 
     def frame(self) -> Any:
         shape = unmarked(self._empty())

@@ -53,7 +53,7 @@ class Numbered:
 
 
 def number_rows(frame: Any, name: str) -> Numbered:
-    """Counts each partition, which reads no column. A result that may come out otherwise each time is kept."""
+    """Counts each partition, which reads no column. A result whose rows may move is kept."""
     with spark_errors():
         columns = [f"c{at}" for at in range(len(frame.columns))]
         rows = frame.toDF(*columns).select(f.monotonically_increasing_id().alias(ID), *columns)

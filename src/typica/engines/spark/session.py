@@ -45,7 +45,7 @@ def connect(url: str) -> Any:
         builder = SparkSession.builder.master(url).appName("typica")
         builder = builder.config(map={"spark.ui.showConsoleProgress": "false", "spark.log.level": "FATAL"})
         if url.startswith("local") or host in _LOOPBACK:
-            # The executors are on this machine: they can use this Python, and nobody else need reach the driver.
+            # The executors are on this machine, so they can use this Python.
             os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         if url.startswith("local"):
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
