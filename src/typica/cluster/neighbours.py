@@ -34,7 +34,7 @@ def nearest_neighbours(
     indices, distances = np.empty(shape, np.int64), np.empty(shape, np.float32)
     if not indices.size:
         return indices, distances
-    origin, unit = _frame(points)
+    origin, unit = frame(points)
     rows = _placed(points, origin, unit)
     asked = None if queries is None else _placed(queries, origin, unit)
     budget = len(rows)
@@ -57,7 +57,7 @@ def nearest_neighbours(
     return indices, distances * (np.float32(unit) if points.dtype == np.float32 else np.float64(unit))
 
 
-def _frame(points: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
+def frame(points: NDArray[Any]) -> tuple[NDArray[np.float64], float]:
     """An origin and a unit in which 32-bit squares neither overflow nor lose the differences."""
     low, high = points.min(axis=0).astype(np.float64), points.max(axis=0).astype(np.float64)
     if not (finite := np.isfinite(low) & np.isfinite(high)).all():

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from typica.cluster.neighbours import nearest_neighbours
 from typica.cluster.peaks.result import Integers, Peaks
-from typica.cluster.peaks.rows import scrambled
+from typica.cluster.peaks.rows import distinct_rows
 
 # This share of the limit is spread over the whole table, so that new rows between clusters fall fairly.
 SPREAD_SHARE = 0.5
@@ -17,7 +17,7 @@ ROUNDS, ROUND_SHARE = 24, 0.25
 
 def exemplars(points: NDArray[Any], peaks: Peaks, limit: int) -> Integers:
     """The ascending indices of at most `limit` rows (but every centre) that best reproduce the labels."""
-    rows = scrambled(points)
+    rows = distinct_rows(points).first
     if len(rows) <= limit:
         return np.sort(rows)
     chosen = np.union1d(peaks.centres, rows[: max(int(limit * SPREAD_SHARE) - peaks.k, 0)])

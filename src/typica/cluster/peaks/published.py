@@ -65,6 +65,7 @@ def fit_published_peaks(
         delta=best.delta[back],
         gamma=(best.rho * best.delta)[back],
         centres=order[centres],
+        fitted=order,
         gamma_threshold=best.gamma_mean + DEVIATIONS * best.gamma_deviation,
         gamma_mean=best.gamma_mean,
         gamma_deviation=best.gamma_deviation,
@@ -141,7 +142,7 @@ def _fitness(table: _Table, labels: Integers, centres: Integers) -> float:
 
 
 def _is_noise(found: _Clustering) -> NDArray[np.bool_]:
-    """Rows above the steeper line of the decision graph that are also further from a denser row than is usual."""
+    """Rows above the decision graph's steeper line that are unusually far from a denser row."""
     lonely = found.delta > found.delta.mean() + found.delta.std()
     noise = lonely & (_min_max(found.delta) >= SLOPE * _min_max(found.rho))
     noise[found.centres] = False

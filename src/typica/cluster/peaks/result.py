@@ -31,6 +31,7 @@ class Peaks:
     delta: Floats
     gamma: Floats
     centres: Integers  # The row at the peak of each cluster, by label.
+    fitted: Integers  # The rows that were clustered. Any other has the label of its nearest among them.
     # The published form alone has the rest.
     gamma_threshold: float | None = None
     gamma_mean: float | None = None
@@ -45,7 +46,7 @@ class Peaks:
 
 
 def by_size(labels: Integers, centres: Integers) -> tuple[Integers, Integers]:
-    """Renumber the clusters from the largest down. Rows must be in value order, which breaks ties."""
+    """Renumber the clusters from the largest down. Equal sizes go in the order of `centres`."""
     order = np.lexsort((centres, -np.bincount(labels, minlength=len(centres))))
     return np.argsort(order)[labels], centres[order]
 

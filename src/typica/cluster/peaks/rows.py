@@ -1,5 +1,6 @@
 """Telling rows apart by value, so that their order in the table never matters."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,20 +10,42 @@ from typica.cluster.peaks.result import Integers
 
 # SplitMix64's constants.
 _GOLDEN, _MIX = np.uint64(0x9E3779B97F4A7C15), (np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB))
+BLOCK = 8192  # Rows hashed at a time, so that they stay in the cache.
 
 
-def fingerprints(points: NDArray[Any]) -> NDArray[np.uint64]:
-    """A 64-bit hash of each row's values."""
-    state = np.zeros(len(points), np.uint64)
-    for column in points.T:
-        state += (column.astype(np.float64) + 0.0).view(np.uint64) + _GOLDEN  # Adding 0.0 turns −0 into 0.
-        for factor in _MIX:
-            state ^= state >> np.uint64(30)
-            state *= factor
-        state ^= state >> np.uint64(31)
-    return state
+@dataclass(frozen=True)
+class Distinct:
+    """A table's distinct rows, in an order that looks random and depends on their values alone."""
+
+    first: Integers  # For each, a row of the table that has its values.
+    counts: Integers
+    of_row: Integers  # For each row of the table, which of them it is.
+
+    def sample(self, counts: Integers, limit: int) -> Integers:
+        """Up to `limit` draws in random order, without replacement, from `counts` copies of each."""
+        if counts.max() == 1:
+            return np.arange(min(len(counts), limit))
+        drawn = np.random.default_rng(0).choice(counts.sum(), min(counts.sum(), limit), replace=False)
+        return np.searchsorted(np.cumsum(counts), drawn, side="right")
 
 
-def scrambled(points: NDArray[Any]) -> Integers:
-    """One index for each distinct row, in an order that looks random and depends on the values alone."""
-    return np.unique(fingerprints(points), return_index=True)[1]
+def distinct_rows(points: NDArray[Any]) -> Distinct:
+    hashes = np.concatenate(
+        [_hashes(points[start : start + BLOCK]) for start in range(0, len(points), BLOCK)]
+    )
+    order = np.argsort(hashes)
+    is_new = np.append(True, np.diff(hashes[order]) > 0)
+    of_row, starts = np.empty(len(points), np.int64), np.flatnonzero(is_new)
+    of_row[order] = np.cumsum(is_new) - 1
+    return Distinct(np.minimum.reduceat(order, starts), np.diff(starts, append=len(points)), of_row)
+
+
+def _hashes(points: NDArray[Any]) -> NDArray[np.uint64]:
+    """64 bits for each row: among ten million rows, two share them once in 400,000 tables."""
+    words = (points.astype(np.float64, order="C") + 0.0).view(np.uint64)  # Adding 0.0 turns −0 into 0.
+    words += _GOLDEN * np.arange(1, points.shape[1] + 1, dtype=np.uint64)
+    for factor in _MIX:
+        words ^= words >> np.uint64(30)
+        words *= factor
+    words ^= words >> np.uint64(31)
+    return np.asarray(words @ np.ones(points.shape[1], np.uint64))

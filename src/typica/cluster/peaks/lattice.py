@@ -1,0 +1,91 @@
+"""Undoing what rounding, clipping and one-hot encoding do to density, so that no lattice passes for a gap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typica.cluster.peaks.result import Floats, Integers
+
+# A gap between two values is a step of the lattice up to this multiple of the gaps beside it.
+WIDEST_STEP = 2.0
+# A pile of up to this share of the rows on a column's least or greatest value is a clipped tail.
+CLIPPED_SHARE = 0.025
+# A column with no more values than this is stepped: a flag, a level of a category, a score or a small count.
+FEW_VALUES = 6
+# Rarer values, such as the filled blanks of a flag, do not shorten a stepped column's step.
+COMMON_SHARE = 0.1
+# In steps, the deviation of the noise that a stepped column is taken to have. One step is then 2.5
+# deviations, which leaves hardly a dip; groups that differ in several such columns stay well apart.
+BLUR = 0.4
+# In steps, the width over which a row is spread when rows are counted along a line.
+SPREAD = 1.5
+
+
+@dataclass(frozen=True)
+class Smoothed:
+    points: Floats  # Ties are spread over the values that round to them. Stepped columns stay as they are.
+    step: Floats  # For each stepped column its widest step, and 0 for the others.
+    variable: Integers  # The same number for the one-hot columns of a category, and its own for any other.
+
+    @property
+    def blur(self) -> Floats:
+        """Each column's noise. A change of level moves two one-hot columns, so it is √2 steps long."""
+        return np.asarray(
+            BLUR * self.step * np.where(np.bincount(self.variable)[self.variable] > 1, np.sqrt(2), 1)
+        )
+
+    def step_along(self, lines: Floats) -> Floats:
+        """For each line, how far to spread rows along it so that no one variable's steps leave a gap."""
+        moves, starts = lines * self.step, np.unique(self.variable)
+        highest = np.maximum(np.maximum.reduceat(moves, starts, axis=1), 0)
+        lowest = np.minimum(np.minimum.reduceat(moves, starts, axis=1), 0)
+        return np.asarray(SPREAD * (highest - lowest).max(axis=1))
+
+
+def smooth(points: Floats, rng: np.random.Generator) -> Smoothed:
+    """Spread the ties of a table that has no constant column."""
+    spread, step = np.array(points, order="F"), np.zeros(points.shape[1])
+    is_flag = np.zeros(points.shape[1], bool)
+    for index, column in enumerate(spread.T):
+        ordered = np.sort(column)
+        starts = np.flatnonzero(np.append(True, ordered[1:] > ordered[:-1]))
+        if len(starts) <= FEW_VALUES:
+            common = starts[np.diff(starts, append=len(column)) >= COMMON_SHARE * len(column)]
+            step[index] = np.diff(ordered[common if len(common) > 1 else starts]).max()
+            is_flag[index] = len(starts) == 2
+        elif len(starts) < len(column):
+            column += _offsets(column, ordered, starts, rng)
+    return Smoothed(spread, step, _variables(points, is_flag))
+
+
+def _offsets(column: Floats, ordered: Floats, starts: Integers, rng: np.random.Generator) -> Floats:
+    values, counts = ordered[starts], np.diff(starts, append=len(column))
+    gaps = np.diff(values)
+    beside = np.maximum(np.append(gaps[1], gaps[:-1]), np.append(gaps[1:], gaps[-2]))
+    gaps = np.minimum(gaps, WIDEST_STEP * beside)
+    below, above = np.append(gaps[0], gaps) / 2, np.append(gaps, gaps[-1]) / 2
+    if counts[0] <= CLIPPED_SHARE * len(column):
+        below[0] = max(below[0], _tail(ordered[counts[0] :], counts[0]))
+    if counts[-1] <= CLIPPED_SHARE * len(column):
+        above[-1] = max(above[-1], _tail(ordered[::-1][counts[-1] :], counts[-1]))
+    at = np.searchsorted(values, column)
+    offsets = rng.random(len(column)) * (below + above)[at] - below[at]
+    return np.where(counts[at] > 1, offsets, 0)
+
+
+def _tail(inwards: Floats, count: int) -> float:
+    """The width over which `count` rows would be half as dense as the rows just inside them."""
+    return 2 * abs(float(inwards[count] - inwards[0]))
+
+
+def _variables(points: Floats, is_flag: NDArray[np.bool_]) -> Integers:
+    """Adjacent flags of which no row raises two are the levels of one category."""
+    variable, raised = np.arange(len(is_flag)), None
+    for index, column in enumerate(points.T):
+        flag = column > column.min() if is_flag[index] else None
+        if flag is not None and raised is not None and not (raised & flag).any():
+            variable[index], raised = variable[index - 1], raised | flag
+        else:
+            raised = flag
+    return variable

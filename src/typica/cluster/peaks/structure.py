@@ -1,0 +1,68 @@
+"""The default form on a sample: pieces of the neighbour graph, each divided into groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from typica.cluster.peaks.divide import Division, divide
+from typica.cluster.peaks.graph import Basins, Graph, neighbour_graph, separate
+from typica.cluster.peaks.independence import columns_are_independent, has_column_valley
+from typica.cluster.peaks.lattice import Smoothed, smooth
+from typica.cluster.peaks.mixture import MOST_CELLS
+from typica.cluster.peaks.result import Floats, Integers
+from typica.cluster.peaks.subspace import GRAPH_AXES, principal_axes
+
+# A mixture that makes this many groups may have had too few cells for them all, so each is divided again.
+CROWDED = MOST_CELLS // 2
+# Where the columns show nothing, a valley needs this many times the evidence. A small, far group has it.
+DOUBT = 4.0
+
+
+@dataclass(frozen=True)
+class Prepared:
+    table: Smoothed
+    independent: bool
+    structureless: bool
+
+
+def prepare(points: Floats) -> Prepared:
+    """Take rows in random order, of which at least two differ."""
+    table = smooth(points[:, np.ptp(points, axis=0) > 0], _noise())
+    independent = columns_are_independent(table)
+    return Prepared(table, independent, independent and not has_column_valley(table))
+
+
+def shape_graph(table: Smoothed) -> Graph:
+    """The neighbour graph, on the columns of many values where those can hold a shape, or else on all."""
+    points, variances, plain = table.points, table.points.var(axis=0), table.step == 0
+    if plain.sum() > 1 and variances[plain].sum() >= variances[~plain].sum():
+        points = points[:, plain]
+    elif not plain.all():
+        points = points + _noise().normal(size=points.shape) * table.blur
+    if points.shape[1] > GRAPH_AXES[0]:
+        points = points - points.mean(axis=0)
+        points = points @ principal_axes(points, GRAPH_AXES)
+    return neighbour_graph(points)
+
+
+def find_groups(prepared: Prepared, graph: Graph, scales: list[Basins]) -> Division:
+    """Label every row, with labels that count from 0."""
+    if prepared.structureless:
+        return Division(*[separate(graph, scales, 1 / DOUBT)] * 3)
+    return _divide_each(prepared, graph, np.arange(len(graph.near)), separate(graph, scales))
+
+
+def _divide_each(prepared: Prepared, graph: Graph, rows: Integers, pieces: Integers) -> Division:
+    labels = np.empty((3, len(rows)), np.int64)
+    for piece in np.unique(pieces):
+        own = np.flatnonzero(pieces == piece)
+        found = divide(prepared.table, graph, rows[own], prepared.independent)
+        if len(np.unique(found.gaps)) >= CROWDED:
+            found = _divide_each(prepared, graph, rows[own], found.gaps)
+        labels[:, own] = np.stack([found.gaps, found.groups, found.components]) + piece * len(rows)
+    return Division(*(np.unique(each, return_inverse=True)[1] for each in labels))
+
+
+def _noise() -> np.random.Generator:
+    """Always the same noise: the rows' order comes from their values, so the result does too."""
+    return np.random.default_rng(0)

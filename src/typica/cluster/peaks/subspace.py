@@ -1,0 +1,28 @@
+"""The few directions in which a wide table varies more than its noise does."""
+
+import numpy as np
+
+from typica.cluster.peaks.result import Floats
+
+# The least and most axes kept. The graph needs few: noise in the rest blurs which rows are neighbours.
+GRAPH_AXES = (3, 10)
+# A mixture learns to ignore a noisy axis, and may find groups along a minor one.
+MIXTURE_AXES = (6, 10)
+# An axis carries more than noise if it has twice the median variance, and is not slight beside the first.
+NOISE_MULTIPLE, SLIGHT = 2.0, 0.1
+
+
+def principal_axes(centred: Floats, limits: tuple[int, int]) -> Floats:
+    """(columns, axes): the leading axes, all scaled alike so that the first has variance 1."""
+    if len(centred) < centred.shape[1]:
+        _, singular, turned = np.linalg.svd(centred, full_matrices=False)
+        variances, axes = singular**2 / len(centred), turned.T
+    else:
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        variances, axes = variances[::-1], axes[:, ::-1]
+    large, clear = variances > SLIGHT * variances[0], variances > NOISE_MULTIPLE * np.median(variances)
+    count = (large | clear if limits == GRAPH_AXES else large & clear).sum()
+    return np.asarray(
+        axes[:, : min(np.clip(count, *limits), (variances > 1e-10 * variances[0]).sum())]
+        / np.sqrt(variances[0])
+    )
