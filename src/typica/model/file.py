@@ -11,6 +11,7 @@ import numpy as np
 
 from typica.errors import TypicaError
 from typica.model.learnt import Learnt
+from typica.model.usual import RINGS
 from typica.rules.tree import leaves, splits
 
 MODEL_FILE = "patterns.json"
@@ -116,4 +117,9 @@ def _inconsistency(learnt: Learnt) -> str | None:
         return "its clusters do not fit its encoding"
     if min(clusters.ids) < 1 or len(clusters.reach) != clusters.k:
         return "its clusters are misnumbered"
+    usual = learnt.usual
+    if {*map(len, usual.landmarks)} != {len(encoding.owners)} or len(usual.beyond) != len(RINGS):
+        return "its landmarks do not fit its encoding"
+    if min(usual.units, default=0) <= 0:
+        return "its landmarks have a scale that is not positive"
     return None

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from typica.errors import TypicaError
 from typica.model.clusters import Clusters
 from typica.model.evidence import Evidence
+from typica.model.usual import Usual
 from typica.prepare.outliers import DensityTest, Fence
 from typica.prepare.review import Expectations
 from typica.prepare.roles import Column
@@ -82,6 +83,7 @@ class Learnt:
     cleaning: dict[str, Cleaning]  # Of the source's columns that the model reads.
     rollup: Rollup | None
     labelling: Labelling
+    usual: Usual
     highest_id: int = (
         0  # Of any earlier model in its lineage, so that a vanished pattern's id is never reused.
     )

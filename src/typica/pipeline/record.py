@@ -12,6 +12,7 @@ from typica.pipeline.labels import Tally
 from typica.pipeline.patterns import codes_in, with_counts
 from typica.pipeline.screening import Screened
 from typica.pipeline.source import Opened
+from typica.pipeline.usual import fit_usual
 from typica.prepare.columns import used_columns
 from typica.prepare.encoding import CategoryCode, NumberCode
 from typica.prepare.roles import Column
@@ -49,6 +50,7 @@ def record(
         cleaning=_cleaning(opened, screened, labelling),
         rollup=opened.rollup,
         labelling=labelling,
+        usual=fit_usual(screened.sample.rows, labelling, opened.options.seed),
     )
 
 

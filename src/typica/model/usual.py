@@ -1,0 +1,46 @@
+"""Where the fit's rows lay, in finer detail than its clusters. Rules cover every row; this shows a new kind."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from typica.model.clusters import Clusters
+from typica.prepare.encoding import Encoding, Points
+
+# Rings around the usual rows. By each measure, 99% of the fit's rows lie within 1.
+RINGS = (0.8, 0.9, 1.0, 1.1, 1.25, 1.45, 1.7, 2.2, 3.0)
+
+
+@dataclass(frozen=True)
+class Usual:
+    landmarks: tuple[tuple[float, ...], ...]  # Each is the mean of a few dozen like rows, encoded.
+    ranges: tuple[tuple[float, float, float], ...]  # The low end, middle and high end of each encoded number.
+    units: tuple[float, float, float] = (1.0, 1.0, 1.0)  # Of each of the `measures`.
+    beyond: tuple[float, ...] = ()  # The share of the fit's rows outside each ring.
+    unseen: float = 0.0  # The share of further rows that can be expected to bring an unseen category.
+
+    @cached_property
+    def matrix(self) -> Points:
+        return np.array(self.landmarks, np.float32)
+
+    def measures(self, points: Points, clusters: Clusters) -> NDArray[np.float32]:
+        """Three by rows: how far each lies from a landmark, from a centre, and along its farthest column."""
+        from typica.cluster.kmeans import nearest
+
+        found = np.zeros((3, len(points)), np.float32)
+        found[0] = np.sqrt(nearest(points, self.matrix)[1])
+        if clusters.are_centres:  # A kind that was rare in the fit may have a landmark, but has no centre.
+            found[1] = clusters.locate(points)[1]
+        for numbers, (low, middle, high) in zip(points.T, self.ranges, strict=False):
+            offsets = numbers - np.float32(middle)
+            for end in {low, high} - {middle}:
+                np.maximum(found[2], offsets * np.float32(1 / (end - middle)), out=found[2])
+        found /= np.array(self.units, np.float32)[:, None]
+        return found
+
+
+def unclipped(encoding: Encoding) -> Encoding:
+    """Clipping would put a far value on the edge of the usual ones."""
+    return replace(encoding, numbers=tuple(replace(code, low=None, high=None) for code in encoding.numbers))
