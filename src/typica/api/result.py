@@ -10,15 +10,21 @@ import polars as pl
 from typica.api.model import Findings, Model
 from typica.model.learnt import renamed
 from typica.outputs.folder import save_folder
+from typica.outputs.report_file import fresh_report
+from typica.outputs.succession import succeeding
 from typica.pipeline.find import Found
 from typica.pipeline.labels import labels_of, with_names
-from typica.tables.marks import unmarked
+from typica.report.content import Report
+from typica.tracking.records import Lineage, Tracking
 
 
 class Result(Findings):
-    def __init__(self, found: Found) -> None:
-        self.found = found
-        self.learnt = found.learnt
+    def __init__(
+        self, found: Found, tracking: Tracking | None = None, lineage: Lineage | None = None
+    ) -> None:
+        self.found, self.learnt = found, found.learnt
+        self.tracking = tracking  # With --time.
+        self.lineage = lineage  # With --previous.
 
     @property
     def model(self) -> Model:
@@ -31,23 +37,24 @@ class Result(Findings):
     @cached_property
     def rows(self) -> pl.DataFrame:
         """Every input row in order, plus cluster, pattern, pattern_name, outlier and review."""
-        return unmarked(pl.concat(self.found.labelled.blocks()))
+        return self.found.labelled.frame()
 
     @property
     def misfits(self) -> pl.DataFrame:
         """The rows whose pattern stands for another cluster than their own."""
         stands_for = pl.col("pattern").replace_strict({each.id: each.cluster for each in self.patterns})
-        return pl.concat(
-            unmarked(block).filter(labels_of(block).select(stands_for != pl.col("cluster")).to_series())
-            for block in self.found.labelled.blocks()
-        )
+
+        def keep(block: pl.DataFrame) -> pl.DataFrame:
+            return block.filter(labels_of(block).select(stands_for != pl.col("cluster")).to_series())
+
+        return self.found.labelled.map(keep).frame()
 
     def rename(self, names: dict[int, str]) -> "Result":
         """Give patterns your own names, by id."""
-        self.learnt = learnt = renamed(self.learnt, names)
+        learnt = renamed(self.learnt, names)
         labelled = self.found.labelled.map(lambda block: with_names(block, learnt.names))
-        self.found = replace(self.found, learnt=learnt, labelled=labelled)
-        vars(self).pop("rows", None)
+        # Rows that were written on the way have the old names.
+        self._take(replace(self.found, learnt=learnt, labelled=labelled, written=None))
         return self
 
     def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
@@ -55,4 +62,17 @@ class Result(Findings):
 
         Files that Typica did not write, or that were edited since, are replaced only with `overwrite`.
         """
-        return save_folder(self.found, Path(folder), overwrite)
+        with succeeding(self.found, self.tracking, self.lineage, Path(folder), overwrite) as kept:
+            written = save_folder(kept, Path(folder), overwrite)
+        if kept.found is not self.found:  # It has taken the names that a person gave in that folder.
+            self._take(kept.found)
+        return written
+
+    def _take(self, found: Found) -> None:
+        self.found, self.learnt, names = found, found.learnt, found.learnt.names
+        self.tracking = self.tracking and self.tracking.with_names(names)
+        self.lineage = self.lineage and replace(self.lineage, new_names=names)
+        vars(self).pop("rows", None)
+
+    def _report(self) -> Report:
+        return fresh_report(self.found, self.tracking, self.lineage)

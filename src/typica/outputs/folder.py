@@ -1,4 +1,4 @@
-"""The result folder: the model, its SQL, the labelled rows and the rows for review."""
+"""The result folder: the model, its SQL, the report, the labelled rows and the rows for review."""
 
 from pathlib import Path
 
@@ -7,7 +7,9 @@ from typica.model.file import MODEL_FILE, model_text
 from typica.model.learnt import Learnt
 from typica.model.query import model_sql
 from typica.outputs.manifest import is_ours, read_manifest, require_ours, write_manifest
-from typica.outputs.rows import require_not_input, write_labelled
+from typica.outputs.report_file import REPORT_FILE, fresh_report, saved_report, write_report
+from typica.outputs.rows import require_not_input, rows_name, save_rows, write_labelled
+from typica.outputs.succession import Kept
 from typica.pipeline.find import Found
 from typica.pipeline.labels import cells_of, labels_of, with_names
 from typica.pipeline.reopen import reopen_rows
@@ -18,7 +20,6 @@ from typica.tables.write import write_table
 
 SQL_FILE, REVIEW_FILE = "patterns.sql", "review.csv"
 ROWS_FILES = ("rows.csv", "rows.xlsx", "rows.parquet")
-SHEET_ROWS = 1_048_575  # Below its header.
 
 
 def require_writable(folder: Path) -> None:
@@ -34,9 +35,10 @@ def require_writable(folder: Path) -> None:
         return
 
 
-def save_folder(found: Found, folder: Path, overwrite: bool) -> list[Path]:
-    folder, learnt = folder.expanduser(), found.learnt
-    names = [MODEL_FILE, SQL_FILE, _rows_name(learnt), *([REVIEW_FILE] if len(found.review_rows) else [])]
+def save_folder(kept: Kept, folder: Path, overwrite: bool) -> list[Path]:
+    folder, found, learnt = folder.expanduser(), kept.found, kept.found.learnt
+    rows = rows_name(found.labelled, learnt.source, learnt.counts.rows)
+    names = [MODEL_FILE, SQL_FILE, REPORT_FILE, rows, *([REVIEW_FILE] if len(found.review_rows) else [])]
     manifest = read_manifest(folder)
     stale = [
         name for name in (*ROWS_FILES, REVIEW_FILE) if name not in names and is_ours(folder, name, manifest)
@@ -45,14 +47,16 @@ def save_folder(found: Found, folder: Path, overwrite: bool) -> list[Path]:
         require_not_input(folder / name, found.inputs)
     if not overwrite:
         require_ours(folder, [name for name in names if not _carried_over(found, folder / name)], manifest)
-    with whole_files(folder, stale) as staging:
+    with whole_files(folder, [*stale, *kept.stale]) as staging:
         _write_model(learnt, staging, MODEL_FILE)
-        write_labelled(found.labelled, staging / _rows_name(learnt))
+        write_report(fresh_report(found, kept.tracking, kept.lineage), staging)
+        save_rows(found, staging / rows)
         if REVIEW_FILE in names:
             reasons = labels_of(found.review_rows)["review"]
             write_table(review_table(cells_of(found.review_rows), reasons), staging / REVIEW_FILE)
         write_manifest(staging, {name: mark for name, mark in manifest.items() if name not in stale})
-    return [folder / name for name in names]
+        kept.stage(staging)  # These files identify themselves, so they stay out of the manifest.
+    return [folder / name for name in names + kept.names]
 
 
 def rewrite_names(learnt: Learnt, path: Path) -> None:
@@ -61,6 +65,8 @@ def rewrite_names(learnt: Learnt, path: Path) -> None:
     manifest = read_manifest(folder) if path.name == MODEL_FILE else {}
     with whole_files(folder) as staging:
         _write_model(learnt, staging, path.name, with_sql=is_ours(folder, SQL_FILE, manifest))
+        if is_ours(folder, REPORT_FILE, manifest):
+            write_report(saved_report(learnt, path), staging)
         for name in ROWS_FILES:
             if is_ours(folder, name, manifest):
                 rows = reopen_rows(learnt, folder / name)
@@ -84,16 +90,6 @@ def _write_model(learnt: Learnt, staging: Path, name: str, with_sql: bool = True
     (staging / name).write_bytes(model_text(learnt).encode())
     if with_sql:
         (staging / SQL_FILE).write_bytes(f"{model_sql(learnt)};\n".encode())
-
-
-def _rows_name(learnt: Learnt) -> str:
-    source = learnt.source
-    if source.origin == "file" and source.format == "csv":
-        return "rows.csv"
-    is_sheet = (
-        source.origin == "file" and source.format in ("xlsx", "xls") and learnt.counts.rows <= SHEET_ROWS
-    )
-    return "rows.xlsx" if is_sheet else "rows.parquet"
 
 
 def _carried_over(found: Found, path: Path) -> bool:

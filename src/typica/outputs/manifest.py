@@ -28,7 +28,9 @@ def write_manifest(staging: Path, kept: dict[str, str]) -> None:
 
 def digest(path: Path) -> str:
     if path.is_dir():
-        return "folder"
+        # Spark's rows are a folder of parts, too many to read.
+        parts = sorted((part.name, part.stat().st_size) for part in path.iterdir())
+        return f"folder:{hashlib.sha256(json.dumps(parts).encode()).hexdigest()}"
     with path.open("rb") as file:
         return f"{path.stat().st_size}:{hashlib.sha256(file.read(DIGESTED_BYTES)).hexdigest()}"
 

@@ -1,0 +1,106 @@
+"""Every chart by name: which of them a report or an estimator has, and how each is drawn."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeAlias
+
+from typica.errors import TypicaError, unknown_name
+from typica.model.evidence import Evidence, PeaksFigures
+from typica.report.chart import Chart, standalone
+from typica.report.charts.choice import elbow_chart, stability_chart
+from typica.report.charts.drawing import WIDE, Drawing
+from typica.report.charts.heat import heat_chart
+from typica.report.charts.influence import influence_chart
+from typica.report.charts.lineage import lineage_chart
+from typica.report.charts.map import map_chart
+from typica.report.charts.peaks import cutoff_chart, decision_chart, gamma_chart
+from typica.report.charts.shares import shares_chart
+from typica.report.charts.spreads import grid, spread_chart
+from typica.report.charts.tree import tree_chart
+from typica.report.content import Report
+
+# Takes the width to draw in. The small charts have one size, which fits every screen.
+Painter: TypeAlias = Callable[[float], Drawing]
+
+TREE_LEAVES = 200  # A longer outline helps nobody.
+
+TITLES = {
+    "tree": "The rule tree",
+    "heatmap": "Typical values of each pattern",
+    "distributions": "One pattern against the whole table",
+    "map": "A sample of rows, by pattern",
+    "clusters": "A sample of rows, by cluster",
+    "influence": "Which columns matter",
+    "elbow": "What each further cluster gains",
+    "stability": "How well the clusters recur",
+    "decision": "The decision graph",
+    "gamma": "The spread of γ",
+    "cutoff": "The search for dc",
+    "shares": "Each pattern's share over time",
+    "lineage": "From the earlier patterns to these",
+}
+_NEEDS = {
+    **dict.fromkeys(["distributions", "map", "clusters"], "the report.html that was saved with the model"),
+    **dict.fromkeys(["decision", "gamma"], "a fit by density peaks (--method peaks)"),
+    "cutoff": "the published form of density peaks (--centres residual)",
+    "shares": "tracking (--time, or `typica track`)",
+    "lineage": "an earlier model (--previous)",
+}
+
+
+def painters(report: Report) -> dict[str, Painter]:
+    """The charts that this report has, apart from the distributions, which need a pattern."""
+    learnt, figures, tracking = report.learnt, report.figures, report.tracking
+    found: dict[str, Painter] = {"heatmap": partial(heat_chart, report)}
+    if len(learnt.patterns) <= TREE_LEAVES:
+        found["tree"] = partial(tree_chart, learnt.labelling.tree, learnt.patterns, report.colours)
+    if figures:
+        found["map"] = partial(map_chart, report, figures.map, by_cluster=False)
+        found["clusters"] = partial(map_chart, report, figures.map, by_cluster=True)
+    if learnt.influence:
+        found["influence"] = partial(influence_chart, learnt)
+    found |= _evidence_painters(learnt.evidence, learnt.labelling.clusters.k)
+    if tracking and tracking.periods:
+        found["shares"] = partial(shares_chart, tracking, report.charted_colours)
+    if report.lineage:
+        found["lineage"] = partial(lineage_chart, report.lineage, report.colours)
+    return found
+
+
+def _evidence_painters(evidence: Evidence, k: int) -> dict[str, Painter]:
+    found: dict[str, Painter] = {}
+    if len(evidence.curve) > 2:
+        found["elbow"] = lambda _: elbow_chart(evidence.curve, k)
+    if evidence.candidates:
+        found["stability"] = lambda _: stability_chart(evidence.candidates, k)
+    return found | (peaks_painters(evidence.peaks) if evidence.peaks else {})
+
+
+def peaks_painters(peaks: PeaksFigures) -> dict[str, Painter]:
+    found: dict[str, Painter] = {
+        "decision": lambda _: decision_chart(peaks),
+        "gamma": lambda _: gamma_chart(peaks),
+    }
+    return found | ({"cutoff": lambda _: cutoff_chart(peaks)} if peaks.cutoff_trials else {})
+
+
+def report_chart(report: Report, name: str, pattern: int | None = None) -> Chart:
+    if name == "distributions" and report.figures:
+        names = {each.id: each.name for each in report.patterns}
+        if pattern is None or pattern not in names:
+            raise TypicaError(f'the chart "{name}" needs pattern=, one of {", ".join(map(str, names))}')
+        panels = [spread_chart(each, {pattern: report.colours[pattern]}) for each in report.figures.spreads]
+        return standalone(f"{names[pattern]}, against the whole table in grey", grid(panels, 3))
+    chart = named_chart(painters(report), name, "this model")
+    if pattern is not None:
+        raise TypicaError(f'the chart "{name}" shows every pattern; only "distributions" takes pattern=')
+    return chart
+
+
+def named_chart(available: Mapping[str, Painter], name: str, owner: str) -> Chart:
+    if name in available:
+        return standalone(TITLES[name], available[name](WIDE))
+    if name not in TITLES:
+        raise unknown_name("chart", str(name), TITLES, "the report")
+    need = f", which needs {_NEEDS[name]}" if name in _NEEDS else ""
+    raise TypicaError(f'{owner} has no chart "{name}"{need}; it has {", ".join(available) or "none"}')

@@ -1,0 +1,145 @@
+"""The heat map: each pattern's typical value in each column, coloured by how far it is from the rest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+
+from typica.model.learnt import Pattern
+from typica.report.charts.drawing import Drawing
+from typica.report.charts.lettering import text_width, wrapped
+from typica.report.content import Report
+from typica.report.figures.gather import charted_columns
+from typica.report.figures.spreads import Spread
+from typica.report.palette import MUTED, heat
+from typica.report.words import figure, percent
+from typica.rules.profile import Typical
+
+LEAST_CELL, WIDEST_CELL, NAMED_CELL = (
+    41,
+    150,
+    84,
+)  # Room for a figure; for no more than is easy to scan; for a name.
+LEVELS = 3  # Of one category: those that differ most between the patterns.
+MOST_CELLS = 1200  # Past this, the columns that matter least are left out.
+SMALL = 11.5
+
+
+@dataclass(frozen=True)
+class _Row:
+    label: str
+    overall: str
+    cells: dict[int, tuple[str, float]]  # Each pattern's figure and its strength.
+
+
+def heat_chart(report: Report, width: float) -> Drawing:
+    rows = list(_rows(report))[: MOST_CELLS // len(report.patterns)]
+    wanted = max((text_width(row.label) for row in rows), default=0) + 14
+    labels = min(max(wanted, 60), width * 0.27)
+    fitting = int((width - labels) // LEAST_CELL) - 1
+    # Patterns that do not fit side by side go on in further bands, all of about one size.
+    each = ceil(len(report.patterns) / ceil(len(report.patterns) / fitting))
+    cell = min((width - labels) / (each + 1), WIDEST_CELL)
+    drawing = Drawing(width)
+    for start in range(0, len(report.patterns), each):
+        band = _band(report, report.patterns[start : start + each], rows, labels, cell)
+        drawing.place(band, 0, drawing.height)
+        drawing.height += band.height + 16
+    _legend(drawing, labels + (each + 1) * cell)
+    return drawing
+
+
+def _band(report: Report, patterns: list[Pattern], rows: list[_Row], labels: float, cell: float) -> Drawing:
+    drawing = Drawing(labels + cell * (len(patterns) + 1))
+    names = [wrapped(each.name, cell - 8, 3, SMALL) if cell >= NAMED_CELL else [] for each in patterns]
+    y = top = 30.0 + 14 * max(map(len, names))
+    drawing.text(
+        drawing.width - cell / 2, 12, "All rows" if cell > 56 else "All", anchor="middle", fill=MUTED
+    )
+    heights = []
+    for row in rows:
+        lines = wrapped(row.label, labels - 8, 3)
+        heights.append(max(27, 14 * len(lines) + 7))
+        with drawing.group(tip=row.label if lines[-1].endswith("…") else ""):
+            for at, line in enumerate(lines):
+                drawing.text(0, y + heights[-1] / 2 - 1 + 14 * (at - (len(lines) - 1) / 2), line)
+        middle = y + heights[-1] / 2 - 1
+        drawing.text(drawing.width - cell / 2, middle, row.overall, anchor="middle", fill=MUTED, size=SMALL)
+        y += heights[-1]
+    drawing.height = y
+    for at, (pattern, name) in enumerate(zip(patterns, names, strict=True)):
+        x, y = labels + at * cell, top
+        with drawing.group([pattern.id], pattern.name):
+            drawing.badge(x + cell / 2, 12, pattern.id, report.colours[pattern.id])
+            for down, line in enumerate(name):
+                drawing.text(x + cell / 2, 33 + 14 * down, line, anchor="middle", size=SMALL)
+            for row, height in zip(rows, heights, strict=True):
+                text, strength = row.cells.get(pattern.id, ("–", 0))
+                drawing.box(x + 1, y, cell - 2, height - 2, heat(strength), 3)
+                drawing.text(x + cell / 2, y + height / 2 - 1, text, anchor="middle", size=SMALL)
+                y += height
+    return drawing
+
+
+def _legend(drawing: Drawing, right: float) -> None:
+    steps, y = 9, drawing.height + 4
+    left = max(right - 124 - 14 * steps, 42)
+    drawing.text(left - 6, y, "lower", anchor="end", fill=MUTED, size=SMALL)
+    for at in range(steps):
+        drawing.box(left + 14 * at, y - 5, 14.5, 10, heat(2 * at / (steps - 1) - 1))
+    drawing.text(left + 14 * steps + 6, y, "higher than the rest", fill=MUTED, size=SMALL)
+    drawing.height += 14
+
+
+def _rows(report: Report) -> Iterator[_Row]:
+    spreads = {each.column: each for each in report.figures.spreads} if report.figures else {}
+    typical = {(pattern.id, each.column): each for pattern in report.patterns for each in pattern.typical}
+    for column in charted_columns(report.learnt):
+        own = {pattern.id: typical.get((pattern.id, column)) for pattern in report.patterns}
+        known = {number: each for number, each in own.items() if each and each.value is not None}
+        kind = next((each.kind for each in known.values()), "category")
+        if kind == "category" and column in spreads:
+            yield from _level_rows(spreads[column])
+        elif kind == "category":
+            for value in list(dict.fromkeys(each.value for each in known.values()))[:LEVELS]:
+                holding = {number: each for number, each in known.items() if each.value == value}
+                yield _row(f"{column} = {value}", holding)
+        else:
+            yield _row(f"{column} = yes" if kind == "rate" else column, known)
+
+
+def _row(label: str, typical: dict[int, Typical]) -> _Row:
+    first = next(iter(typical.values()))
+    if first.kind != "number":
+        cells = {number: (percent(each.share or 0), each.strength) for number, each in typical.items()}
+        return _Row(label, percent(first.overall_share or 0), cells)
+    figures = {number: float(each.value or 0) for number, each in typical.items()}
+    overall = float(first.overall or 0)
+    if len(set(figures.values())) == 1:  # Equal medians, such as zeros, would hide the differences.
+        figures = {number: each.mean or 0.0 for number, each in typical.items()}
+        label, overall = f"{label} (average)", first.overall_mean or 0.0
+    span = max(figures.values()) - min(figures.values())
+    cells = {number: (_short(figures[number], span), each.strength) for number, each in typical.items()}
+    return _Row(label, _short(overall, span), cells)
+
+
+def _short(number: float, span: float) -> str:
+    return figure(float(f"{number:.2g}") if abs(number) < 0.1 else number, span)
+
+
+def _level_rows(spread: Spread) -> Iterator[_Row]:
+    total = sum(spread.overall)
+    rows = []
+    for at, level in enumerate(spread.levels[: len(spread.levels) - spread.pooled]):
+        cells = {}
+        for number, counts in spread.patterns.items():
+            if size := sum(counts):
+                rest = (
+                    (spread.overall[at] - counts[at]) / (total - size) if total > size else counts[at] / size
+                )
+                cells[number] = (percent(counts[at] / size), counts[at] / size - rest)
+        rows.append(_Row(f"{spread.column} = {level}", percent(spread.overall[at] / total), cells))
+    if len(spread.levels) == 2:  # Each of two values tells the other's story.
+        yield rows[0]
+        return
+    telling = sorted(rows, key=lambda row: -max((abs(each) for _, each in row.cells.values()), default=0))
+    yield from (row for row in rows if row in telling[:LEVELS])

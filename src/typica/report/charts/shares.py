@@ -1,0 +1,160 @@
+"""Each pattern's share over time, in a panel of its own, with the alerts marked."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import accumulate, groupby, pairwise
+from math import ceil
+
+from typica.report.charts.axes import Axis, Frame, draw_frame, number_axis, share_axis
+from typica.report.charts.drawing import Drawing, badge_width
+from typica.report.charts.lettering import text_width
+from typica.report.charts.spreads import grid
+from typica.report.palette import ACCENT, FAINT, INK, MUTED, PAPER
+from typica.tracking.records import Alert, Period, Tracking
+
+PANEL = 150
+MOST_POINTS = 300  # Of one line. Past this, neighbouring periods are pooled.
+LEAST_RANGE = 0.1  # Of shares on a scale, lest noise look like news.
+STRAY = 0.002  # Share of the rows at either end that may be cut off, if they have a mistyped year.
+MARKED = 40  # Alerts in one panel.
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+
+_UP, _DOWN, _DIAMOND = "m0-6l6 10h-12z", "m0 6l6-10h-12z", "m0-6l6 6l-6 6l-6-6z"
+_SIGNS = {"rise": _UP, "appeared": _UP, "fall": _DOWN, "vanished": _DOWN}
+
+
+@dataclass(frozen=True)
+class _Point:
+    day: int
+    periods: int  # That it pools.
+    rows: int
+    counts: Counter[int]
+    partial: bool
+    follows: bool  # Whether it comes straight after the one before.
+
+
+def shares_chart(tracking: Tracking, colours: Mapping[int, str], width: float) -> Drawing:
+    """A panel for each pattern in `colours`, and one for the number of rows."""
+    columns = 2 if width > 600 and len(colours) > 5 else 1
+    size = (width - 26 * (columns - 1)) / columns
+    points = _points(_without_strays(tracking.periods))
+    first, last = points[0].day, points[-1].day
+    margin = (last - first) * 0.015 or 1
+    across = Axis(first - margin, last + margin, _date_ticks(first, last, tracking.every, int(size // 75)))
+    panels = [_panel(tracking, number, fill, points, across, size) for number, fill in colours.items()]
+    return grid([*panels, _volume(points, across, size, tracking.every)], columns, 26 if columns > 1 else 10)
+
+
+def _panel(
+    tracking: Tracking, number: int, fill: str, points: list[_Point], across: Axis, width: float
+) -> Drawing:
+    drawing = Drawing(width, PANEL)
+    shares = [point.counts[number] / point.rows for point in points]
+    whole = [share for share, point in zip(shares, points, strict=True) if not point.partial] or shares
+    spare = max(LEAST_RANGE - (max(whole) - min(whole)), (max(whole) - min(whole)) * 0.16) / 2
+    low = max(min(whole) - spare, 0)
+    high = min(max(max(whole) + spare, low + LEAST_RANGE), 1)
+    with drawing.group([number]):
+        badge = badge_width(number)
+        drawing.badge(badge / 2, 11, number, fill)
+        drawing.text(badge + 7, 11, tracking.names[number], size=13, bold=True, room=width - badge - 10)
+        frame = draw_frame(drawing, across, share_axis(high, most=3, low=low), top=42, left=42)
+        own = [alert for alert in tracking.alerts if alert.pattern == number]
+        _mark_alerts(drawing, frame, sorted(own, key=lambda alert: alert.seasonal)[:MARKED])
+        spots = [
+            frame.at(point.day, min(max(share, low), high))
+            for point, share in zip(points, shares, strict=True)
+        ]
+        solid, dashed = f"M{spots[0][0]:.1f} {spots[0][1]:.1f}", ""
+        for (before, point), (start, (x, y)) in zip(pairwise(points), pairwise(spots), strict=True):
+            is_doubtful = before.partial or point.partial
+            solid += f"{'L' if point.follows and not is_doubtful else 'M'}{x:.1f} {y:.1f}"
+            if point.follows and is_doubtful:
+                dashed += f"M{start[0]:.1f} {start[1]:.1f}L{x:.1f} {y:.1f}"
+        drawing.stroke(solid, fill, 2)
+        drawing.stroke(dashed, fill, 1.5, dashed=True)
+        drawing.dots(spots, fill, 5 if len(spots) < width / 12 else 2.5)
+        partial = [spot for spot, point in zip(spots, points, strict=True) if point.partial]
+        drawing.dots(partial, fill, 7)
+        drawing.dots(partial, PAPER, 4)
+    return drawing
+
+
+def _mark_alerts(drawing: Drawing, frame: Frame, alerts: list[Alert]) -> None:
+    def x_of(day: date) -> float:
+        return min(max(frame.x(day.toordinal()), frame.left), frame.right)
+
+    starts = [x_of(alert.period) for alert in alerts]
+    for alert, x in zip(alerts, starts, strict=True):
+        ink, y = FAINT if alert.seasonal else INK, frame.top - 9
+        with drawing.group(tip=alert.sentence):
+            if alert.until > alert.period:
+                path = f"M{x:.1f} {frame.top}H{x_of(alert.until):.1f}V{frame.bottom}H{x:.1f}"
+                drawing.shape(path, ACCENT, 0.04 if alert.seasonal else 0.09)
+            drawing.line([(x, y), (x, frame.bottom)], ink, dashed=True)
+            drawing.shape(f"M{x:.1f} {y}{_SIGNS.get(alert.kind, _DIAMOND)}", ink)
+            label = "new rows" if alert.kind == "new" else alert.kind
+            room = text_width(label, 11.5, True) + 16
+            if alert.seasonal:
+                continue
+            if x + room < drawing.width + 6 and not any(0 < other - x < room for other in starts):
+                drawing.text(x + 9, y, label, size=11.5, bold=True)
+            elif x > frame.left + room and not any(0 < x - other < 2 * room for other in starts):
+                drawing.text(x - 9, y, label, anchor="end", size=11.5, bold=True)
+
+
+def _volume(points: list[_Point], across: Axis, width: float, every: str) -> Drawing:
+    drawing = Drawing(width, PANEL - 30)
+    drawing.text(0, 11, f"Rows in each {every}", size=13, bold=True)
+    up = number_axis(0, max(point.rows / point.periods for point in points), most=2, whole=True)
+    frame = draw_frame(drawing, across, up, top=32, left=42)
+    closest = min((frame.x(b.day) - frame.x(a.day) for a, b in pairwise(points)), default=20)
+    bars = (
+        f"M{frame.x(each.day):.1f} {frame.bottom}V{frame.y(each.rows / each.periods):.1f}" for each in points
+    )
+    drawing.stroke("".join(bars), FAINT, round(min(max(closest * 0.7, 1), 14), 1))
+    return drawing
+
+
+def _without_strays(periods: Sequence[Period]) -> Sequence[Period]:
+    totals = list(accumulate(period.rows for period in periods))
+    bulk = periods[
+        bisect_right(totals, STRAY * totals[-1]) : bisect_right(totals, (1 - STRAY) * totals[-1]) + 1
+    ]
+    span = bulk[-1].end - bulk[0].start
+    return [each for each in periods if bulk[0].start - each.end <= span >= each.start - bulk[-1].end]
+
+
+def _points(periods: Sequence[Period]) -> list[_Point]:
+    pool, points, last = ceil(len(periods) / MOST_POINTS), [], periods[0].start
+    for _, numbered in groupby(enumerate(periods), lambda pair: pair[0] // pool):
+        pooled = [period for _, period in numbered]
+        counts: Counter[int] = Counter()
+        for period in pooled:
+            counts.update(period.counts)
+        start, rows = pooled[0].start, sum(period.rows for period in pooled)
+        # Among days, a weekend without rows is no gap worth breaking the line for.
+        follows = (start - last).days <= (4 if pooled[0].end == start else 1)
+        points.append(_Point(start.toordinal(), len(pooled), rows, counts, pooled[0].partial, follows))
+        last = pooled[-1].end
+    return points
+
+
+def _date_ticks(first: int, last: int, every: str, most: int) -> list[tuple[float, str]]:
+    start, end = date.fromordinal(first), date.fromordinal(last)
+    if every in ("day", "week") and last - first < 100:
+        step = ceil((last - first + 1) / most / (7 if every == "week" else 1)) * (7 if every == "week" else 1)
+        days = [date.fromordinal(day) for day in range(first, last + 1, step)]
+        return [
+            (day.toordinal(), f"{day.day} {MONTHS[day.month - 1]}" + f" {day.year}" * (day == start))
+            for day in days
+        ]
+    months = range(12 * start.year + start.month - 1 + (start.day > 1), 12 * end.year + end.month)
+    least = {"quarter": 3, "year": 12}.get(every, 1)
+    steps = (1, 2, 3, 6, 12, 24, 60, 120, 600, 1200, 12_000, 120_000)
+    step = next(each for each in steps if each >= least and len(months) <= most * each)
+    days = [date(month // 12, month % 12 + 1, 1) for month in months if month % step == 0]
+    return [(day.toordinal(), f"{MONTHS[day.month - 1]} " * (step < 12) + str(day.year)) for day in days]

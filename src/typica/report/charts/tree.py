@@ -1,0 +1,108 @@
+"""The rule tree as an outline, which stays readable at any depth and on any screen."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from typica.report.charts.drawing import Drawing, badge_width
+from typica.report.charts.lettering import text_width, wrapped
+from typica.report.palette import FAINT, GRID, MUTED
+from typica.report.words import percent
+from typica.rules.columns import Domain, Kind
+from typica.rules.conditions import Condition, conditions
+from typica.rules.text import date_text
+from typica.rules.tree import Leaf, Node, Split, leaves
+
+LINE, GAP = 17, 11
+TEXT = 13
+ONE_LINE_WIDTH = 600  # From here a pattern's name fits beside its last test.
+LATEST_DATE = 1e11  # In seconds; a larger threshold is surely a number.
+
+
+class Ruled(Protocol):
+    """A pattern of `find`, or of a RuleTree."""
+
+    @property
+    def id(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def share(self) -> float: ...
+    @property
+    def conditions(self) -> tuple[Condition, ...]: ...
+
+
+def tree_chart(tree: Node, patterns: Sequence[Ruled], colours: Mapping[int, str], width: float) -> Drawing:
+    by_id = {pattern.id: pattern for pattern in patterns}
+    tested = [condition for pattern in patterns for condition in pattern.conditions]
+    branches = list(_branches(tree, tested, frozenset(), 1))
+    is_wide = width >= ONE_LINE_WIDTH
+    indent = min(26.0, width * 0.25 / max((depth for depth, _, _ in branches), default=1))
+    longest = max((depth * indent + text_width(test, TEXT) for depth, test, _ in branches), default=0)
+    names_at = min(max(longest + 60, width * 0.36), width * 0.52)
+    largest = max(pattern.share for pattern in patterns) or 1
+
+    drawing = Drawing(width)
+    drawing.dots([(5, 10)], MUTED, 8)
+    drawing.text(16, 10, "All rows", size=TEXT, bold=True)
+    forks, y = {0: 10.0}, 10.0 + LINE + GAP
+    for depth, test, node in branches:
+        x, below = 5 + depth * indent, [leaf.pattern for leaf in leaves(node)]
+        share = sum(by_id[each].share for each in below)
+        room = names_at - x - 30 if is_wide and isinstance(node, Leaf) else width - x - 60
+        lines = wrapped(test, room, 4, TEXT)
+        drawing.line([(x - indent, forks[depth - 1] + 4), (x - indent, y), (x, y)], FAINT, 1.5)
+        forks[depth] = y
+        with drawing.group(below, test if lines[-1].endswith("…") else ""):
+            drawing.dots([(x, y)], colours[below[0]] if isinstance(node, Leaf) else MUTED, 8)
+            for at, line in enumerate(lines):
+                drawing.text(x + 11, y + at * LINE, line, size=TEXT)
+            end = x + 19 + text_width(lines[0], TEXT)
+            if not isinstance(node, Leaf):
+                drawing.text(width, y, percent(share), anchor="end", fill=MUTED)
+            elif is_wide:
+                drawing.line([(end, y), (max(names_at - 8, end), y)], GRID, 1.5, dashed=True)
+                drawing.box(width - 130, y - 5, max(90 * share / largest, 1), 10, colours[node.pattern], 2)
+                _leaf(drawing, names_at, y, by_id[node.pattern], colours, width - 140)
+            else:
+                y += LINE + 5
+                _leaf(drawing, x + 11, y + (len(lines) - 1) * LINE, by_id[node.pattern], colours, width - 38)
+        y += len(lines) * LINE + GAP
+    drawing.height = y - GAP
+    return drawing
+
+
+def _leaf(
+    drawing: Drawing, x: float, y: float, pattern: Ruled, colours: Mapping[int, str], end: float
+) -> None:
+    badge = badge_width(pattern.id)
+    drawing.badge(x + badge / 2, y, pattern.id, colours[pattern.id])
+    drawing.text(x + badge + 7, y, pattern.name, size=TEXT, bold=True, room=end - x - badge - 7)
+    drawing.text(drawing.width, y, percent(pattern.share), anchor="end", bold=True)
+
+
+def _branches(
+    node: Node, tested: list[Condition], filled: frozenset[str], depth: int
+) -> Iterator[tuple[int, str, Node]]:
+    """Each branch from the top, with its depth and test. No blank of the `filled` columns gets this far."""
+    if isinstance(node, Leaf):
+        return
+    stump = replace(node, left=Leaf(0, 0), right=Leaf(1, 0))
+    tests = conditions(stump, {node.column: _domain(node, tested, node.column in filled)})
+    for side, child in enumerate((node.left, node.right)):
+        yield depth, " and ".join(each.text for each in tests[side]) or "all others", child
+        has_blanks = node.blanks_left == (side == 0)
+        yield from _branches(child, tested, filled if has_blanks else filled | {node.column}, depth + 1)
+
+
+def _domain(split: Split, tested: list[Condition], is_filled: bool) -> Domain:
+    """The facts about a column that the printed rules reveal, so that the tree words a test as they do."""
+    own = [condition for condition in tested if condition.column == split.column]
+    is_date = any(
+        bound is not None and abs(bound) < LATEST_DATE and date_text(bound) in condition.text
+        for condition in own
+        for bound in (condition.low, condition.high)
+    )
+    is_boolean = any(isinstance(value, bool) for value in split.values)
+    kind: Kind = "date" if is_date else "boolean" if is_boolean else "number"
+    return Domain(kind, not is_filled and any(each.text.endswith((" or blank", " is blank")) for each in own))

@@ -1,0 +1,43 @@
+"""All that a report is drawn from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from typica.model.learnt import Learnt, Pattern
+from typica.report.figures.gather import Figures, charted_patterns
+from typica.report.palette import colours_of, slots
+from typica.tracking.records import Lineage, Tracking
+
+
+@dataclass(frozen=True)
+class Report:
+    learnt: Learnt
+    figures: Figures | None = None  # Absent for a model that has travelled without its report.
+    tracking: Tracking | None = None
+    lineage: Lineage | None = None
+
+    @cached_property
+    def patterns(self) -> list[Pattern]:
+        """Those that the charts show."""
+        charted = set(charted_patterns(self.learnt))
+        return [pattern for pattern in self.learnt.patterns if pattern.id in charted]
+
+    @cached_property
+    def slots(self) -> dict[int, int]:
+        return slots(self.learnt.names)
+
+    @cached_property
+    def colours(self) -> dict[int, str]:
+        return colours_of(self.learnt.names)
+
+    @cached_property
+    def charted_colours(self) -> dict[int, str]:
+        return {pattern.id: self.colours[pattern.id] for pattern in self.patterns}
+
+    @cached_property
+    def cluster_slots(self) -> dict[int, int]:
+        """A cluster takes the colour of its largest pattern."""
+        by_size = sorted(self.learnt.patterns, key=lambda pattern: pattern.count)
+        taken = {pattern.cluster: self.slots[pattern.id] for pattern in by_size}
+        spare = max(self.slots.values())
+        return {at: taken.get(at, spare + at) for at in range(1, self.learnt.labelling.clusters.k + 1)}

@@ -1,0 +1,138 @@
+"""Outliers and rows for review, as a list that may be passed around.
+
+A row's `review` text may quote any of its cells, so none of it is copied. Each fault is traced to its column
+again, and only a used column's value is shown.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from typica.model.learnt import Learnt
+from typica.pipeline.labels import labels_of
+from typica.prepare.review import REASONS
+from typica.tables.cleaning import UNPARSED
+from typica.tables.marks import DECISION, REPEAT, ROW
+
+LISTED = 25  # Rows of each kind. The review file has them all.
+SEARCHED = 20_000  # Rows for review among which those are chosen.
+FAULTS = 3  # Shown for one row.
+LONGEST_VALUE = 60
+
+
+@dataclass(frozen=True)
+class Fault:
+    problem: str
+    column: str | None = None
+    value: str | None = None  # None where there is none, or it may not be shown.
+
+
+@dataclass(frozen=True)
+class Flagged:
+    row: int  # From 1.
+    key: str | None
+    pattern: int
+    outlier: bool
+    faults: tuple[Fault, ...]
+
+
+def shown_key(learnt: Learnt) -> str | None:
+    """The key column, if its values may appear: they are numbers, or the user named it in --key."""
+    is_text = any(isinstance(pattern.typical_key, str) for pattern in learnt.patterns)
+    return learnt.key if learnt.shows_key and (not is_text or "key" in learnt.options) else None
+
+
+def pick_rows(review_rows: pl.DataFrame, learnt: Learnt) -> pl.DataFrame:
+    """The wildest outliers, then the first rows with each other reason."""
+    rows = review_rows.head(SEARCHED)
+    labels = labels_of(rows)
+    overshoots = [
+        ((pl.col(fence.column) - (fence.low / 2 + fence.high / 2)).abs() / (fence.high - fence.low or 1))
+        for fence in learnt.labelling.fences
+    ]
+    wildness = rows.select(pl.max_horizontal(overshoots)).to_series() if overshoots else labels["outlier"]
+    ranked = pl.DataFrame({"wild": wildness, "outlier": labels["outlier"]}).with_row_index("at")
+    outliers = ranked.filter("outlier").sort("wild", descending=True, nulls_last=True, maintain_order=True)
+    picked = outliers["at"].head(LISTED).to_list()
+    for kind in REASONS:
+        has_it = labels["review"].str.contains(f"(^|; ){kind}: ") & ~labels["outlier"]
+        picked += has_it.arg_true().head(LISTED).to_list()
+    return rows[list(dict.fromkeys(picked))]
+
+
+def flagged(rows: pl.DataFrame, learnt: Learnt) -> tuple[Flagged, ...]:
+    key = shown_key(learnt)
+    return tuple(
+        Flagged(
+            cells[ROW] + 1,
+            None if key is None or cells[key] is None else _text(cells[key]),
+            labels["pattern"],
+            labels["outlier"],
+            tuple(_faults(cells, labels["review"], learnt))[:FAULTS],
+        )
+        for cells, labels in zip(_cells(rows, learnt), labels_of(rows).iter_rows(named=True), strict=True)
+    )
+
+
+def _cells(rows: pl.DataFrame, learnt: Learnt) -> Iterator[dict[str, Any]]:
+    labelling = learnt.labelling
+    wanted = {ROW, REPEAT, DECISION, UNPARSED, learnt.key, *labelling.clusters.encoding.columns}
+    wanted |= {*labelling.expected.filled, *labelling.expected.known}
+    wanted |= {fence.column for fence in labelling.fences}
+    return pl.DataFrame([column for column in rows if column.name in wanted]).iter_rows(named=True)
+
+
+def _faults(cells: dict[str, Any], review: str, learnt: Learnt) -> Iterator[Fault]:
+    labelling = learnt.labelling
+
+    def fault(problem: str, column: str) -> Fault:
+        value = cells[column]
+        return Fault(
+            problem, column, _text(value) if learnt.columns[column].used and value is not None else None
+        )
+
+    for fence in labelling.fences:
+        value = cells[fence.column]
+        if value is not None and not fence.low <= value <= fence.high:
+            yield fault(f"Far {'above' if value > fence.high else 'below'} the usual range", fence.column)
+    if "far from its cluster" in review:
+        blamed = [name for name in labelling.clusters.encoding.columns if f"of all in {name} " in review]
+        problem = "Unlike the rows nearest to it"
+        yield fault(problem, max(blamed, key=len)) if blamed else Fault(problem)
+    if labelling.density and "neighbourhood is sparser" in review:
+        yield Fault("Has few rows like it")
+    unreadable = dict(_unreadable(cells.get(UNPARSED), learnt))
+    for column, value in unreadable.items():
+        yield Fault("Could not be read", column, value)
+    for column, known in labelling.expected.known.items():
+        if cells[column] is not None and cells[column] not in known:
+            yield fault("Not seen in the fit", column)
+    for column in labelling.expected.filled:
+        if cells[column] is None and column not in unreadable:
+            yield Fault("Blank", column)
+    if cells.get(REPEAT):
+        yield Fault("Repeats an earlier row")
+    if cells.get(DECISION) == "outlier":
+        yield Fault("Marked in the review file")
+
+
+def _unreadable(complaints: str | None, learnt: Learnt) -> Iterator[tuple[str, str | None]]:
+    """Each column that a row's complaints name, and the quoted cell where it is surely a used column's."""
+    if complaints is None:
+        return
+    text = "; " + complaints
+    starts = sorted((at, name) for name in learnt.columns if (at := text.find(f'; {name} "')) >= 0)
+    is_sure = True
+    for at, name in starts:
+        # Past the quote of an unused cell, any text might be a part of that cell.
+        is_sure = is_sure and learnt.columns[name].used
+        quoted = re.match(r'"(.*?)" is not ', text[at + len(name) + 3 :], re.DOTALL)
+        yield name, _text(quoted[1]) if is_sure and quoted else None
+
+
+def _text(value: object) -> str:
+    text = f"{value:.15g}" if isinstance(value, float) else str(value)
+    return text if len(text) <= LONGEST_VALUE else text[: LONGEST_VALUE - 1] + "…"

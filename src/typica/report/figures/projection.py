@@ -1,0 +1,112 @@
+"""A map of sampled rows: the flat view that shows the clusters best."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from typica.model.learnt import Learnt
+from typica.pipeline.labels import labels_of
+from typica.prepare.encoding import Encoding
+from typica.rules.columns import Floats, Integers, as_numbers
+
+GRID = 1000  # Positions are whole numbers up to here, which is finer than any screen shows them.
+COORDINATES = 100  # Of a wide table, those on which the clusters differ most.
+WITHIN = 0.25  # Weight of the spread inside clusters, which gives two clusters their second direction.
+SHAKE = 0.012  # Of the map's size: how far equal rows are scattered, so that their number shows.
+LEADING = 2  # Columns named along each direction.
+
+
+@dataclass(frozen=True)
+class Direction:
+    """One side of the map: a column between two values, or a blend led by some columns."""
+
+    label: str
+    span: tuple[float, float] | None = None
+
+
+@dataclass(frozen=True)
+class RowMap:
+    x: tuple[int, ...]
+    y: tuple[int, ...]
+    patterns: tuple[int, ...]
+    clusters: tuple[int, ...]
+    outliers: tuple[int, ...]  # Positions in the four above.
+    across: Direction
+    up: Direction
+    kept: float  # Share of the rows' variance that the two directions show.
+
+
+def project(rows: pl.DataFrame, learnt: Learnt) -> RowMap:
+    encoding, labels = learnt.labelling.clusters.encoding, labels_of(rows)
+    outlier = labels["outlier"].to_numpy()
+    usual = ~outlier if (~outlier).sum() > 1 else np.ones(len(rows), bool)
+    rng = np.random.default_rng(0)
+    if len(encoding.codes) <= 2 and _are_plain_numbers(encoding):
+        sides = [np.nan_to_num(as_numbers(rows[code.column]), nan=code.fill) for code in encoding.numbers]
+        names, kept, in_units = encoding.columns, 1.0, True
+    else:
+        points = encoding.encode(rows).astype(np.float64)
+        sides, names, kept = _best_view(points, labels["cluster"].to_numpy(), usual, encoding)
+        in_units = False
+    is_crowded = len(set(zip(*(side.tolist() for side in sides), strict=True))) < 0.7 * len(rows)
+    placed, directions = [], []
+    for side, name in zip(sides, names, strict=True):
+        low, high = float(side[usual].min()), float(side[usual].max())
+        margin = (high - low) * 0.05 or 1.0
+        low, high = low - margin, high + margin
+        shake = rng.normal(0, SHAKE * is_crowded, len(rows))
+        placed.append(((side.clip(low, high) - low) / (high - low) + shake).clip(0, 1))
+        directions.append(Direction(name, (low, high) if in_units else None))
+    if len(sides) == 1:
+        placed.append(rng.uniform(0.1, 0.9, len(rows)))
+        directions.append(Direction("scattered at random"))
+    x, y = (tuple(np.rint(side * GRID).astype(int).tolist()) for side in placed)
+    patterns, clusters = tuple(labels["pattern"]), tuple(labels["cluster"])
+    marked = tuple(np.flatnonzero(outlier).tolist())
+    return RowMap(x, y, patterns, clusters, marked, directions[0], directions[1], round(kept, 3))
+
+
+def _are_plain_numbers(encoding: Encoding) -> bool:
+    return not encoding.categories and all(not code.order and not code.log_unit for code in encoding.numbers)
+
+
+def _best_view(
+    points: Floats, clusters: Integers, usual: np.ndarray, encoding: Encoding
+) -> tuple[list[Floats], list[str], float]:
+    """Principal components, with the gaps between clusters counting more than the spread inside them."""
+    points = points - points[usual].mean(0)
+    fitted = points[usual]
+    places = np.unique(clusters[usual], return_inverse=True)[1]
+    means = np.zeros((places.max() + 1, points.shape[1]))
+    np.add.at(means, places, fitted)
+    between = (means / np.bincount(places)[:, None])[places]
+    chosen = np.argsort(-np.square(between).sum(0), kind="stable")[:COORDINATES]
+    blend = between[:, chosen] + np.sqrt(WITHIN) * (fitted - between)[:, chosen]
+    sizes, vectors = np.linalg.eigh(np.einsum("ri,rj->ij", blend, blend))
+    count = 2 if len(sizes) > 1 and sizes[-2] > 1e-9 * sizes[-1] else 1
+    sides, names = [], []
+    for vector in vectors.T[::-1][:count]:
+        loads = np.zeros(points.shape[1])
+        loads[chosen] = vector * np.sign(vector[np.abs(vector).round(6).argmax()])
+        sides.append(np.einsum("ri,i->r", points, loads))
+        names.append(_leading(loads, encoding))
+    shown = sum(float(np.square(side[usual]).sum()) for side in sides)
+    return sides, names, shown / (float(np.square(fitted).sum()) or 1.0)
+
+
+def _leading(loads: Floats, encoding: Encoding) -> str:
+    """The columns that weigh most in a direction, and which way each runs."""
+    weights = np.bincount(encoding.owners, np.square(loads))
+    phrases = []
+    for at in np.argsort(-weights.round(6), kind="stable")[:LEADING].tolist():
+        column, own = encoding.columns[at], loads[encoding.owners == at]
+        if weights[at] < 0.1 * weights.max():
+            break
+        if at < len(encoding.numbers):
+            phrases.append(f"{'higher' if own[0] > 0 else 'lower'} {column}")
+            continue
+        code = encoding.categories[at - len(encoding.numbers)]
+        level = code.levels[int((code.vectors[: len(code.levels)] @ own).argmax())]
+        phrases.append(f"{column} {'is blank' if level is None else f'= {level}'}")
+    return ", ".join(phrases)

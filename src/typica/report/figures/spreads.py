@@ -1,0 +1,95 @@
+"""How each used column is spread, in each pattern and in the whole table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from typica.prepare.encoding import CategoryCode, Level, NumberCode, level_positions, signed_log
+from typica.report.words import figure
+from typica.rules.columns import Floats, Integers, as_numbers
+
+BINS = 20
+LEVELS = 6  # Values of a category that get a bar of their own.
+TAIL = 0.01  # The end bins take this share of each tail, lest one wild value flatten the rest.
+
+Ticks = tuple[tuple[float, str], ...]
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Counts of sampled rows. A category has `levels`; a number has `ticks`, placed from 0 to 1."""
+
+    column: str
+    levels: tuple[str, ...]
+    pooled: bool  # Whether the last level stands for all other values.
+    ticks: Ticks
+    stretched: bool  # Whether the scale is logarithmic.
+    overall: tuple[int, ...]
+    patterns: dict[int, tuple[int, ...]]
+
+
+def spreads(
+    rows: pl.DataFrame,
+    codes: Sequence[NumberCode | CategoryCode],
+    patterns: NDArray[np.integer],
+    shown: Sequence[int],
+) -> tuple[Spread, ...]:
+    ids, places = np.unique(patterns, return_inverse=True)
+
+    def count(bins: Integers, size: int) -> tuple[tuple[int, ...], dict[int, tuple[int, ...]]]:
+        # Bin `size` takes the blanks of a number, which have no place on its scale.
+        table = np.bincount(places * (size + 1) + bins, minlength=len(ids) * (size + 1))
+        counts = table.reshape(len(ids), -1)[:, :size]
+        own = dict(zip(ids.tolist(), map(tuple, counts.tolist()), strict=True))
+        return tuple(counts.sum(0).tolist()), {each: own.get(each, (0,) * size) for each in shown}
+
+    found = []
+    for code in codes:
+        values = rows[code.column]
+        if isinstance(code, CategoryCode) or code.order:
+            levels = code.levels[:LEVELS] if isinstance(code, CategoryCode) else code.order[: 2 * LEVELS]
+            bins = level_positions(values, levels)
+            pooled = bool((bins == len(levels)).any())
+            names = (*map(_level_text, levels), *["all others"] * pooled)
+            found.append(Spread(code.column, names, pooled, (), False, *count(bins, len(names))))
+        elif np.isfinite(numbers := as_numbers(values)).any():
+            bins, size, ticks, stretched = _bin_numbers(numbers, code.log_unit)
+            found.append(Spread(code.column, (), False, ticks, stretched, *count(bins, size)))
+    return tuple(found)
+
+
+def _level_text(level: Level) -> str:
+    if level is None:
+        return "(blank)"
+    return level if isinstance(level, str) else str(level).lower().removesuffix(".0")
+
+
+def _bin_numbers(numbers: Floats, unit: float | None) -> tuple[Integers, int, Ticks, bool]:
+    ranked = np.sort(numbers)[: np.isfinite(numbers).sum()]
+    cut = int(TAIL * len(ranked))
+    low, high = float(ranked[cut]), float(ranked[-1 - cut])
+    if low == high:
+        low, high = float(ranked[0]), float(ranked[-1])
+    if low == high or ((ranked == np.rint(ranked)).all() and (unit is None or high - low < 3 * BINS)):
+        # Each bin holds equally many whole numbers, or the bars would look like a comb.
+        step = ceil((high - low + 1) / BINS)
+        unit, size, start = None, ceil((high - low + 1) / step), low - 0.5
+        length, middle = float(size * step), float(round(low / 2 + high / 2))
+    else:
+        start, end = signed_log(np.array([low, high]), unit).tolist()
+        size, length, middle = BINS, end - start, start / 2 + end / 2
+        if unit is not None:
+            middle = float(np.copysign(np.expm1(abs(middle)) * unit, middle))
+
+    def place(values: Floats) -> Floats:
+        return (signed_log(values.clip(low, high), unit) - start) / (length or 1.0)
+
+    bins = np.nan_to_num(np.minimum(place(numbers) * size, size - 1), nan=size).astype(np.int64)
+    texts = {middle: figure(middle, high - low), low: figure(low, high - low)}
+    texts[high] = figure(high, high - low) + "+" * bool(ranked[-1] > high)
+    ticks = tuple((round(float(place(np.array([at]))[0]), 3), texts[at]) for at in sorted(texts))
+    return bins, size, ticks, unit is not None

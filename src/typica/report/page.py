@@ -1,0 +1,160 @@
+"""The report as one page. It carries its figures, so that it can be drawn again without the rows."""
+
+import base64
+import hashlib
+import json
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from typica.model.file import plain
+from typica.model.learnt import Learnt, Pattern
+from typica.report import columns, command, words
+from typica.report.catalogue import TITLES, painters
+from typica.report.charts.drawing import NARROW, WIDE
+from typica.report.charts.spreads import spread_chart
+from typica.report.content import Report
+from typica.report.figures.flagged import shown_key
+from typica.report.figures.gather import Figures
+from typica.report.palette import COLOURS, ink_on
+from typica.sql.dialects import find_dialect
+from typica.sql.quoting import quote_table
+from typica.sql.select import pattern_sql
+from typica.tracking.periods import period_name
+
+TEMPLATES = Path(__file__).with_name("templates")
+SPREAD_LAYERS = 700  # Patterns times columns in the distributions. It bounds the page's size.
+FRAME_HEIGHT = 720
+
+_FIGURES = re.compile(r'<script type="application/json" id="figures">(.*?)</script>')
+
+
+def report_html(report: Report) -> str:
+    learnt, available = report.learnt, painters(report)
+
+    def chart(name: str, width: float) -> Markup:
+        return Markup(available[name](width).svg(TITLES[name]))
+
+    kept = report.figures and {"rules": _rules_digest(learnt), "figures": report.figures}
+    data = json.dumps(kept, default=plain, separators=(",", ":")).replace("<", "\\u003c")
+    page = _environment().get_template("report.html")
+    return page.render(
+        report=report,
+        learnt=learnt,
+        figures=report.figures,
+        tracking=report.tracking,
+        charts=available,
+        chart=chart,
+        spreads=_spreads(report),
+        sql=lambda pattern: _pattern_sql(learnt, pattern),
+        key=shown_key(learnt),
+        dialect=find_dialect(learnt.source.dialect).title,
+        data=Markup(data),
+    )
+
+
+def figures_in(page: str, learnt: Learnt) -> Figures | None:
+    """The figures that a saved page carries, if they are sound and belong to this model."""
+    from pydantic import TypeAdapter
+
+    try:
+        kept = json.loads(found[1]) if (found := _FIGURES.search(page)) else None
+        if isinstance(kept, dict) and kept.get("rules") == _rules_digest(learnt):
+            return TypeAdapter(Figures).validate_python(kept.get("figures"))
+    except ValueError:
+        pass
+    return None
+
+
+def framed(page: str) -> str:
+    """The page in a frame of its own, so that it and a notebook leave each other alone."""
+    return (
+        f'<iframe title="Typica report" sandbox="allow-scripts" allow="clipboard-write" width="100%" '
+        f'height="{FRAME_HEIGHT}" style="border:0" srcdoc="{escape(page)}"></iframe>'
+    )
+
+
+@cache
+def policy() -> str:
+    """The Content-Security-Policy: our own style and script, known by their digests, and nothing else."""
+    style, script = (base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in _assets())
+    return (
+        f"default-src 'none'; style-src 'sha256-{style}'; script-src 'sha256-{script}'; img-src data:; "
+        "base-uri 'none'; form-action 'none'"
+    )
+
+
+@cache
+def _assets() -> tuple[str, str]:
+    style, script = ((TEMPLATES / name).read_text("utf-8") for name in ("report.css", "report.js"))
+    colours = (f".c{slot}{{--own:{fill};--on:{ink_on(fill)}}}" for slot, fill in enumerate(COLOURS))
+    return style + "".join(colours), script
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        optimized=False,  # Compiling is most of the cost, as each process draws one page.
+        finalize=_finished,
+    )
+    style, script = map(Markup, _assets())
+    environment.globals.update(words=words, columns=columns, command=command, period_name=period_name)
+    environment.globals.update(style=style, script=script, policy=policy(), titles=TITLES)
+    environment.globals.update(WIDE=WIDE, NARROW=NARROW, COLOURS=len(COLOURS))
+    environment.filters.update(
+        percent=words.percent, counted=words.counted, figure=words.figure, exact=_exact
+    )
+    return environment
+
+
+def _finished(value: Any) -> Any:
+    return words.legible(value) if type(value) is str else value
+
+
+def _exact(code: str) -> Markup:
+    """Text that will be copied and run. HTML would turn a bare carriage return into a line feed."""
+    return escape(code).replace("\r", Markup("&#13;"))
+
+
+def _spreads(report: Report) -> list[tuple[Markup, str]]:
+    """Each column's distributions, with how far it sets each pattern apart, by which the page sorts them."""
+    if not report.figures:
+        return []
+    colours = report.charted_colours
+    strengths = [{each.column: each.strength for each in pattern.typical} for pattern in report.patterns]
+    return [
+        (
+            Markup(spread_chart(spread, colours).svg(f"Distribution of {spread.column}")),
+            " ".join(f"{abs(own.get(spread.column, 0)) * 100:.0f}" for own in strengths),
+        )
+        for spread in report.figures.spreads[: SPREAD_LAYERS // len(colours)]
+    ]
+
+
+def _pattern_sql(learnt: Learnt, pattern: Pattern) -> str:
+    source = learnt.source
+    test = pattern_sql(
+        pattern.conditions,
+        learnt.cleaning,
+        dialect=source.dialect,
+        origin=source.origin,
+        rollup=learnt.rollup,
+    )
+    if learnt.rollup:
+        return f"WHERE {test}"
+    return f"SELECT *\nFROM {quote_table(source.table, find_dialect(source.dialect))}\nWHERE {test}"
+
+
+def _rules_digest(learnt: Learnt) -> str:
+    """What ties figures to a model. Names are not part of it."""
+    rules = [(each.id, each.rule, each.cluster, each.count) for each in learnt.patterns]
+    return hashlib.sha256(json.dumps(rules).encode()).hexdigest()[:16]

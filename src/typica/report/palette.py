@@ -1,0 +1,41 @@
+"""Colours. A pattern has one colour everywhere, and its number beside it, so colour never speaks alone."""
+
+from collections.abc import Iterable
+
+# Okabe and Ito's set for colour-blind readers, and two of Paul Tol's dark colours.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288", "#f0e442", "#661133")
+# Those too dark to carry dark text.
+_DARK = frozenset({"#0072b2", "#332288", "#661133"})
+
+INK, MUTED, FAINT, GRID, PAPER = "#1c2430", "#5a6472", "#b4bbc5", "#e4e7ec", "#ffffff"
+ACCENT = "#33415c"  # For marks that stand for no pattern.
+LOWER, HIGHER = (122, 170, 214), (240, 160, 100)  # The ends of the heat map: both still carry dark text.
+_NEUTRAL = (246, 247, 249)
+
+
+def slots(ids: Iterable[int]) -> dict[int, int]:
+    """Each id's place in the cycle of colours. It follows the id, so a pattern keeps it after a refit."""
+    ids = sorted(ids)
+    own = {(each - 1) % len(COLOURS): each for each in reversed(ids)}
+    free = [slot for slot in range(len(COLOURS)) if slot not in own]
+    return {
+        each: free.pop(0) if free and own[(each - 1) % len(COLOURS)] != each else each - 1 for each in ids
+    }
+
+
+def colour(slot: int) -> str:
+    return COLOURS[slot % len(COLOURS)]
+
+
+def colours_of(ids: Iterable[int]) -> dict[int, str]:
+    return {number: colour(slot) for number, slot in slots(ids).items()}
+
+
+def ink_on(fill: str) -> str:
+    return PAPER if fill in _DARK else "#000000"
+
+
+def heat(strength: float) -> str:
+    """From blue at -1, through near white, to orange at 1."""
+    end, part = HIGHER if strength > 0 else LOWER, min(abs(strength), 1)
+    return "#" + "".join(f"{round(a + (b - a) * part):02x}" for a, b in zip(_NEUTRAL, end, strict=True))

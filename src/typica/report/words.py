@@ -1,0 +1,150 @@
+"""Numbers and findings in everyday words."""
+
+import re
+from dataclasses import dataclass
+from math import floor, log10
+
+from typica.model.learnt import Learnt, Pattern
+from typica.rules.conditions import Condition
+from typica.rules.profile import Typical
+
+TRAITS = 4
+OVERVIEW_OUTCOMES = 3  # Each pattern's card shows them all.
+LISTED_EVENTS = 60
+NOTABLE = 0.15  # A smaller difference in rank or share sets nothing apart.
+
+# What XML forbids, and the marks that turn the reading direction of the text that follows.
+_UNFIT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+VERDICTS = {
+    "natural": (
+        "These groups are really there",
+        "The rows form separate groups with gaps between them, and the same groups turn up again on "
+        "different samples of the rows.",
+    ),
+    "stable": (
+        "A dependable way to divide the rows",
+        "The same division turns up again on different samples of the rows. But it does not follow natural "
+        "gaps: the patterns shade into each other, so rows near a border are much alike.",
+    ),
+    "unstable": (
+        "Treat these patterns with care",
+        "They do not follow natural groups, and different samples of the rows are divided differently. "
+        "The rules and their figures are exact, but other rules might describe the table as well.",
+    ),
+}
+METHODS = {
+    "kmeans": "k-means, which puts each row with the nearest of a few centres.",
+    "peaks": "Density peaks, which finds the most crowded spots and follows the crowd outward from each.",
+}
+CAPTIONS = {
+    "elbow": "More clusters always fit more tightly. Past the bend, another one gains little.",
+    "stability": "The clustering was repeated on other samples of the rows. At 1, it gave the same clusters "
+    "every time.",
+    "decision": "Each dot is a row. A centre is both in a crowded spot and far from any more crowded one.",
+    "gamma": "γ joins the two figures of the decision graph. Centres stand out to the right of the other rows.",
+    "cutoff": "Rows within dc of each other count as neighbours. The dc that parts the clusters best is kept.",
+}
+_REVIEWED = {
+    "outlier": ("is an outlier", "are outliers", "unlike the rest, and left out of the fit"),
+    "incomplete": ("is incomplete", "are incomplete", "blank where nearly all others are filled"),
+    "invalid": ("is invalid", "are invalid", "with a cell that could not be read"),
+    "repeat": ("is a repeat", "are repeats", "equal to an earlier row"),
+}
+
+
+@dataclass(frozen=True)
+class Trait:
+    """One figure of a pattern, beside that of the whole table."""
+
+    label: str
+    note: str  # What kind of figure it is.
+    own: str
+    overall: str
+    strength: float
+
+
+def legible(text: str) -> str:
+    return _UNFIT.sub("\ufffd", text)
+
+
+def percent(share: float) -> str:
+    """Rounded, but never to all or nothing."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def figure(number: float, span: float | None = None) -> str:
+    """A short number: three digits, or as many as it takes to tell it from others within `span`."""
+    size = abs(number)
+    if not size:
+        return "0"
+    digits = 3 + (max(floor(log10(size)) - floor(log10(span)) - 1, 0) if span else 0)
+    if not 1e-4 <= size < 1e15:
+        return f"{number:.{digits}g}"
+    unit, suffix = next(((u, s) for u, s in ((1e9, "B"), (1e6, "M"), (1e4, "k")) if size >= u), (1.0, ""))
+    scaled = number / (1e3 if suffix == "k" else unit)
+    text = f"{scaled:.{max(digits - 1 - floor(log10(abs(scaled))), 0)}f}"
+    return (text.rstrip("0").rstrip(".") if "." in text else text) + suffix
+
+
+def source_title(learnt: Learnt) -> str:
+    source = learnt.source
+    if source.origin == "file":
+        return re.split(r"[/\\]", source.name.rstrip("/\\"))[-1] or source.name
+    return str(learnt.options.get("table", "the table"))
+
+
+def trait(typical: Typical) -> Trait | None:
+    """None where the figure rests on too few rows to be shown."""
+    column, share, overall_share = typical.column, typical.share, typical.overall_share
+    if typical.value is None or share is None or overall_share is None:
+        return None
+    if typical.kind == "category":
+        label = f"{column} = {str(typical.value).removesuffix('.0')}"
+        return Trait(label, "", percent(share), percent(overall_share), typical.strength)
+    if typical.kind == "number" and typical.text == typical.overall_text and typical.mean is not None:
+        # Equal medians, such as two zeros, would hide the difference.
+        overall_mean = typical.overall_mean or 0.0
+        return Trait(column, "average", figure(typical.mean), figure(overall_mean), typical.strength)
+    note = "yes" if typical.kind == "rate" else "median"
+    return Trait(column, note, typical.text, typical.overall_text, typical.strength)
+
+
+def traits(pattern: Pattern) -> list[Trait]:
+    """What sets a pattern apart most."""
+    ranked = sorted(pattern.typical, key=lambda typical: -abs(typical.strength))[:TRAITS]
+    return [each for each in map(trait, ranked) if each and abs(each.strength) >= NOTABLE]
+
+
+def outcomes(pattern: Pattern) -> list[Trait]:
+    return [each for each in map(trait, pattern.outcomes) if each]
+
+
+def described(learnt: Learnt) -> list[tuple[str, str]]:
+    """The first outcomes, each with what its figures are."""
+    found = {}
+    for pattern in learnt.patterns:
+        for each in pattern.outcomes[:OVERVIEW_OUTCOMES]:
+            if each.kind == "category":
+                found[each.column] = "commonest"
+            elif not found.get(each.column):
+                kind = "overall" if each.kind == "rate" else "median; overall"
+                found[each.column] = each.overall_text and f"{kind} {each.overall_text}"
+    return list(found.items())
+
+
+def bracketed(condition: Condition, pattern: Pattern) -> str:
+    """A condition as it stands in its pattern's rule."""
+    return f"({condition.text})" if f"({condition.text})" in pattern.rule else condition.text
+
+
+def review_summary(for_review: dict[str, int]) -> str:
+    return " ".join(
+        f"{counted(rows, 'row')} {one if rows == 1 else several}: {meaning}."
+        for kind, (one, several, meaning) in _REVIEWED.items()
+        if (rows := for_review.get(kind))
+    )
