@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from sklearn.base import clone
 from sklearn.cluster import KMeans
 from sklearn.tree import DecisionTreeClassifier
 
@@ -141,8 +142,13 @@ def measure_speed():
     verdict = "met" if slow >= 5 * fast else "missed"
     print(f"| fit, 1M x 20, 8 clusters | {fast:.2f} s | {slow:.2f} s | {slow / fast:.1f}x | 5x | {verdict} |")
     fast, slow = seconds(lambda: ours.predict(points)), seconds(lambda: cart.predict(points))
-    print(f"| predict, the same | {fast:.3f} s | {slow:.3f} s | {slow / fast:.1f}x | | |")
-    print(f"| misfits, the same | {1 - ours.agreement_:.2%} | {1 - cart.score(points, labels):.2%} | | | |")
+    print(f"| predict, the same array | {fast:.3f} s | {slow:.3f} s | {slow / fast:.1f}x | | |")
+    table = pl.DataFrame(points)
+    fast, slow = seconds(lambda: ours.predict(table)), seconds(lambda: cart.predict(table.to_numpy()))
+    print(f"| predict, as a Polars frame | {fast:.3f} s | {slow:.3f} s | {slow / fast:.1f}x | | |")
+    small = blobs(5000, 20, 8)
+    fast, slow = (seconds(lambda model=model: clone(model).fit(*small)) for model in (ours, cart))
+    print(f"| fit, 5,000 x 20 | {fast:.3f} s | {slow:.3f} s | {slow / fast:.1f}x | | |")
     print("\n| as `find` calls them | grow the tree | label the rows | indices |\n|---|---|---|---|")
     for shape in ((200, 4, 4), (5000, 20, 5), (100_000, 40, 6), (100_000, 40, 100), (5000, 2000, 5)):
         print(f"| {shape[0]:,} x {shape[1]:,}, {shape[2]} clusters | {stage_times(*blobs(*shape))} |")

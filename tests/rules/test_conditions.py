@@ -1,8 +1,10 @@
 import dataclasses
 import datetime as dt
+import gc
 import json
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import polars as pl
@@ -137,6 +139,18 @@ def test_routing_copes_with_an_empty_column_of_any_type(rows):
     for dtype in (pl.Null, pl.String, pl.Float64, pl.Boolean):
         table = pl.DataFrame({name: pl.Series([None] * rows, dtype=dtype) for name in "xc"})
         assert route(tree, table).tolist() == [300] * rows
+
+
+def test_routing_lets_go_of_the_table_at_once():
+    table = pl.DataFrame({"x": [0, 2]})
+    watch = weakref.ref(table)
+    gc.disable()
+    try:
+        route(Split("x", 1.0, (), True, Leaf(1, 0), Leaf(2, 1)), table)
+        del table
+        assert watch() is None
+    finally:
+        gc.enable()
 
 
 def test_routing_names_a_missing_column():

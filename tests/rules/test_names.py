@@ -80,6 +80,11 @@ def test_a_letter_among_other_codes_is_not_taken_for_yes():
     assert set(names({"shape": shape}, (A * 3).astype(int)).values()) == {"Shape e", "Shape t", "Shape y"}
 
 
+def test_only_a_calendar_year_is_early_or_late():
+    assert names({"birth_year": 1950 + A * 50}, A > 0.5)[1] == "Early birth year"
+    assert names({"orders_a_year": A * 50}, A > 0.5)[1] == "Low orders a year"
+
+
 def test_chinese_columns_get_chinese_names():
     table = {"收入（元）": A, "是否会员": np.where(B > 0.5, "是", "否")}
     found = names(table, np.where(B > 0.5, 0, 1 + (A > 0.5)))
@@ -121,7 +126,6 @@ def test_high_and_low_are_true_of_the_rows(seed):
         (level_phrase("number_of_visits", "high"), "many visits"),
         (level_phrase("order_count", "low"), "low order count"),
         (level_phrase("call duration", "fairly high"), "fairly long call duration"),
-        (level_phrase("hours_per_year", "high"), "high hours per year"),
         (level_phrase("flipper_length_mm", "low"), "short flipper length"),
         (level_phrase("Age", "low"), "younger"),
         (presence_phrase("StreamingTV", True), "with streaming TV"),

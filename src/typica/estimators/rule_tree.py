@@ -19,13 +19,13 @@ from typica.rules.influence import encode_labels
 from typica.rules.names import name_patterns
 from typica.rules.profile import profile
 from typica.rules.tree import leaves, route, splits
-from typica.tables.frames import _to_polars
+from typica.tables.frames import to_polars
 from typica.threads import parallel_map
 
 # The tree is this estimator's whole job, so it searches longer than `find` does.
 EFFORT = 12.0
 # An array is turned into columns this many cells at a time, which stay in the cache.
-BLOCK_CELLS = 32_768
+BLOCK_CELLS = 65_536
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,9 @@ class RuleTree(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow the rules for a Polars, pandas or Arrow table, or an array, and its labels."""
-        table, named = _as_table(X)
+        table, named = _accept(X)
+        if not isinstance(table, pl.DataFrame):
+            table = _by_place(table, {f"x{place}": place for place in range(table.shape[1])})
         if y is None:
             raise TypicaError("RuleTree requires y to be passed, but the target y is None; give the labels")
         classes, labels = encode_labels(column_or_1d(y, warn=True), table.height)
@@ -110,14 +112,16 @@ class RuleTree(ClassifierMixin, BaseEstimator):
     def apply(self, X: Any) -> NDArray[np.int64]:
         """Each row's pattern. A table's columns are matched by name, and an array's by place."""
         check_is_fitted(self)
-        table, named = _as_table(X, empty_allowed=True)
-        if not (named and hasattr(self, "feature_names_in_")):
-            if table.width != self.n_features_in_:
+        table, named = _accept(X, empty_allowed=True)
+        if not (isinstance(table, pl.DataFrame) and named and hasattr(self, "feature_names_in_")):
+            if table.shape[1] != self.n_features_in_:
                 raise TypicaError(
-                    f"X has {table.width} features, but RuleTree is expecting {self.n_features_in_} features "
-                    "as input; give the columns that it was fitted on"
+                    f"X has {table.shape[1]} features, but RuleTree is expecting {self.n_features_in_} "
+                    "features as input; give the columns that it was fitted on"
                 )
-            table = table.rename(dict(zip(table.columns, self._columns, strict=True)))
+            # A tree of one leaf tests no column, but the rows must still be counted.
+            names = self._sorts or self._columns[:1]
+            table = _by_place(table, {name: self._columns.index(name) for name in names})
         require_columns(table, self._sorts)
         for column, sort in self._sorts.items():
             series = table.get_column(column)
@@ -163,30 +167,34 @@ class RuleTree(ClassifierMixin, BaseEstimator):
         return tags
 
 
-def _as_table(X: Any, empty_allowed: bool = False) -> tuple[pl.DataFrame, bool]:
-    """The input as a Polars frame, and whether it came with column names."""
+def _accept(X: Any, empty_allowed: bool = False) -> tuple[pl.DataFrame | NDArray[Any], bool]:
+    """The input as a Polars frame or a checked array, and whether it came with column names."""
     if isinstance(X, pl.LazyFrame):
         X = X.collect()
     if hasattr(X, "iloc") and X.ndim == 2:
-        return _to_polars(X.reset_index(drop=True)), all(isinstance(name, str) for name in X.columns)
+        return to_polars(X.reset_index(drop=True)), all(isinstance(name, str) for name in X.columns)
     if hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema"):
-        return _to_polars(X), True
+        return to_polars(X), True
     if isinstance(X, list | tuple) and np.asarray(X[:1]).dtype.kind == "U":
         X = np.array(X, object)  # NumPy would turn the numbers beside text into text.
-    array = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=int(not empty_allowed))
-    columns = _to_polars(array if array.flags.f_contiguous else _by_columns(array))
-    return columns.rename({name: f"x{place}" for place, name in enumerate(columns.columns)}), False
+    return check_array(
+        X, dtype=None, ensure_all_finite=False, ensure_min_samples=int(not empty_allowed)
+    ), False
 
 
-def _by_columns(array: NDArray[Any]) -> NDArray[Any]:
-    copy = np.empty(array.shape, array.dtype, order="F")
-    step = max(BLOCK_CELLS // array.shape[1], 64)
+def _by_place(given: pl.DataFrame | NDArray[Any], places: Mapping[str, int]) -> pl.DataFrame:
+    """The columns at these places, under these names."""
+    if isinstance(given, pl.DataFrame):
+        return pl.DataFrame([given.to_series(place).alias(name) for name, place in places.items()])
+    wanted, step = list(places.values()), max(BLOCK_CELLS // given.shape[1], 64)
+    columns = np.empty((len(wanted), len(given)), given.dtype)
 
     def fill(start: int) -> None:
-        copy[start : start + step] = array[start : start + step]
+        columns[:, start : start + step] = given[start : start + step].T[wanted]
 
-    parallel_map(fill, range(0, len(array), step))
-    return copy
+    parallel_map(fill, range(0, len(given), step))
+    table = to_polars(columns.T)
+    return table.rename(dict(zip(table.columns, places, strict=True)))
 
 
 def _sort_of(series: pl.Series) -> str:

@@ -77,15 +77,17 @@ def draft_clusters(draft: Draft) -> list[int]:
 
 def find_leaves(draft: Draft, codes: Codes | list[Codes], rows: Rows) -> Integers:
     """The place, from the left, of the leaf that each row reaches."""
+    return np.broadcast_to(_descend(draft, codes, rows, 0)[0], len(rows)).astype(np.int64)
 
-    def descend(node: Draft, first: int) -> tuple[NDArray[np.int32], int]:
-        if not isinstance(node, Cut):
-            return np.array([first], np.int32), first + 1
-        left, middle = descend(node.left, first)
-        right, end = descend(node.right, middle)
-        return right + (left - right) * node.sides.take(codes[node.column].take(rows)), end
 
-    return np.broadcast_to(descend(draft, 0)[0], len(rows)).astype(np.int64)
+def _descend(
+    node: Draft, codes: Codes | list[Codes], rows: Rows, first: int
+) -> tuple[NDArray[np.int32], int]:
+    if not isinstance(node, Cut):
+        return np.array([first], np.int32), first + 1
+    left, middle = _descend(node.left, codes, rows, first)
+    right, end = _descend(node.right, codes, rows, middle)
+    return right + (left - right) * node.sides.take(codes[node.column].take(rows)), end
 
 
 def retune(draft: Draft, sample: Sample, rows: Rows, value_price: float) -> Draft:

@@ -84,17 +84,21 @@ def name_patterns(
 def _choose(ruled: list[_Trait], observed: list[_Trait], rivals: list[set[str]]) -> list[_Trait]:
     """The traits that fit the fewest other patterns: the rule's first, then a striking one outside it."""
     chosen: list[_Trait] = []
+    others = rivals
 
-    def fitted(trait: _Trait) -> list[set[str]]:
-        return [rival for rival in rivals if trait.phrase in rival or trait.test in rival]
+    def fitted(trait: _Trait, among: list[set[str]]) -> list[set[str]]:
+        return [rival for rival in among if trait.phrase in rival or trait.test in rival]
 
     def merit(trait: _Trait) -> float:
-        return trait.weight - len(fitted(trait)) / max(len(rivals), 1)
+        confused, shared = (len(fitted(trait, among)) / max(len(among), 1) for among in (rivals, others))
+        return trait.weight - confused - CLEAR * shared
 
     while len(chosen) < PHRASES:
         said = {word for trait in chosen for word in column_words(trait.phrase)[1:]}
         unused = [trait for trait in ruled if trait not in chosen]
-        offers = [t for t in unused if t.weight >= CLEAR or (chosen and len(fitted(t)) < len(rivals))] or [
+        offers = [
+            t for t in unused if t.weight >= CLEAR or (chosen and len(fitted(t, rivals)) < len(rivals))
+        ] or [
             trait
             for trait in observed
             if trait.weight >= STRIKING and trait not in chosen and not said & set(column_words(trait.phrase))
@@ -102,7 +106,7 @@ def _choose(ruled: list[_Trait], observed: list[_Trait], rivals: list[set[str]])
         if not offers:
             break
         chosen.append(max(offers, key=merit))
-        rivals = fitted(chosen[-1])
+        rivals = fitted(chosen[-1], rivals)
     return chosen or sorted(ruled, key=merit)[-PHRASES:]
 
 
@@ -141,7 +145,7 @@ def _rule_trait(condition: Condition, typical: Typical | None) -> _Trait:
     observed = _observed_trait(typical) if typical.kind == "category" else None
     if observed and (not few or (typical.share or 0) >= NEARLY_ALL):
         return observed
-    weight = STRIKING if among else min(max(typical.strength, 0), CLEAR)
+    weight = STRIKING if among else CLEAR if few else 0.0
     return _Trait(column, values_phrase(column, listed, among), weight)
 
 
@@ -169,7 +173,7 @@ def _range_trait(condition: Condition, typical: Typical) -> _Trait:
         level, weight = between, CLEAR
     else:
         level = "lower" if condition.low is None else "higher"
-    return _Trait(condition.column, level_phrase(condition.column, level, typical.kind == "date"), weight)
+    return _Trait(condition.column, level_phrase(condition.column, level, _is_time(typical)), weight)
 
 
 def _observed_trait(typical: Typical) -> _Trait | None:
@@ -190,12 +194,19 @@ def _observed_trait(typical: Typical) -> _Trait | None:
     elif strength < 0 and typical.share >= NEARLY_ALL:
         share, phrase = 1.0, presence_phrase(column, False)
     else:
-        share, phrase = 1.0, level_phrase(column, "high" if strength > 0 else "low", typical.kind == "date")
+        share, phrase = 1.0, level_phrase(column, "high" if strength > 0 else "low", _is_time(typical))
     if share < MOST:
         return None
     if share < NEARLY_ALL:
         phrase = f"多为{phrase}" if is_chinese(phrase) else f"mostly {phrase}"
     return _Trait(column, phrase, abs(strength))
+
+
+def _is_time(typical: Typical) -> bool:
+    """A date or a calendar year, as against a rate such as "orders a year"."""
+    in_range = isinstance(typical.overall, float) and 1800 <= typical.overall <= 2200
+    words = column_words(typical.column)
+    return typical.kind == "date" or (in_range and "year" in words and not {"a", "per", "last"} & set(words))
 
 
 def _join(traits: Sequence[_Trait], rule: Sequence[Condition]) -> str:

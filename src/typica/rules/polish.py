@@ -31,40 +31,38 @@ class _Test(NamedTuple):
 
 
 def polish(draft: Draft, columns: Sequence[Binned], labels: Integers, prices: Prices) -> Node:
-    codes = [column.codes for column in columns]
-    numbering = count(1)
+    tree = _settle(draft, np.arange(len(labels), dtype=np.uint32), columns, labels, prices, count(1))
+    return _name_zeros(tree, {column.series.name for column in columns if _is_count(column)})
 
-    def settle(node: Draft, rows: Rows) -> Node:
-        if not isinstance(node, Cut):
-            return Leaf(next(numbering), node)
-        clusters = [np.array(draft_clusters(child)) for child in (node.left, node.right)]
-        if len(set(np.concatenate(clusters))) == 1:
-            return settle(int(clusters[0][0]), rows)
-        column, own = columns[node.column], labels.take(rows)
-        drafted = node.sides.take(column.codes.take(rows)).view(np.bool_)
-        if drafted.all() or not drafted.any():
-            return settle(node.left if drafted.any() else node.right, rows)
-        reached = [find_leaves(child, codes, rows) for child in (node.left, node.right)]
-        fits = [clusters[side].take(reached[side]) == own for side in (0, 1)]
 
-        def alive(left: NDArray[np.bool_]) -> int:
-            kept = (reached[0].compress(fits[0] & left), reached[1].compress(fits[1] & ~left))
-            return sum(int(np.count_nonzero(np.bincount(places))) for places in kept)
+def _settle(
+    node: Draft, rows: Rows, columns: Sequence[Binned], labels: Integers, prices: Prices, ids: Iterator[int]
+) -> Node:
+    def settle(child: Draft, own_rows: Rows) -> Node:
+        return _settle(child, own_rows, columns, labels, prices, ids)
 
-        gains = (fits[0].astype(np.float64) - fits[1]) * prices.misfit.take(own)
-        tests = _value_sets if column.edges is None else _thresholds
-        # No leaf may lose all the rows of its cluster. The draft's own test is on offer, so one passes.
-        needed = alive(drafted)
-        test = next(
-            t for t in tests(column, node.sides, rows, gains, prices) if alive(t.left ^ t.swapped) >= needed
-        )
-        first, second = (node.right, node.left) if test.swapped else (node.left, node.right)
-        left, right = settle(first, rows.compress(test.left)), settle(second, rows.compress(~test.left))
-        return Split(column.series.name, test.threshold, test.values, test.blanks_left, left, right)
+    if not isinstance(node, Cut) or len(set(draft_clusters(node))) == 1:
+        return Leaf(next(ids), draft_clusters(node)[0])
+    column, own = columns[node.column], labels.take(rows)
+    drafted = node.sides.take(column.codes.take(rows)).view(np.bool_)
+    if drafted.all() or not drafted.any():
+        return settle(node.left if drafted.any() else node.right, rows)
+    children, codes = (node.left, node.right), [each.codes for each in columns]
+    reached = [find_leaves(child, codes, rows) for child in children]
+    fits = [np.take(draft_clusters(children[side]), reached[side]) == own for side in (0, 1)]
 
-    tree = settle(draft, np.arange(len(labels), dtype=np.uint32))
-    counts = {column.series.name for column in columns if _is_count(column)}
-    return _name_zeros(tree, counts)
+    def alive(left: NDArray[np.bool_]) -> int:
+        kept = (reached[0].compress(fits[0] & left), reached[1].compress(fits[1] & ~left))
+        return sum(int(np.count_nonzero(np.bincount(places))) for places in kept)
+
+    gains = (fits[0].astype(np.float64) - fits[1]) * prices.misfit.take(own)
+    tests = (_value_sets if column.edges is None else _thresholds)(column, node.sides, rows, gains, prices)
+    # No leaf may lose all the rows of its cluster. The draft's own test is on offer, so one passes.
+    needed = alive(drafted)
+    test = next(test for test in tests if alive(test.left ^ test.swapped) >= needed)
+    first, second = children[::-1] if test.swapped else children
+    left, right = settle(first, rows.compress(test.left)), settle(second, rows.compress(~test.left))
+    return Split(column.series.name, test.threshold, test.values, test.blanks_left, left, right)
 
 
 def _thresholds(column: Binned, sides: Codes, rows: Rows, gains: Floats, prices: Prices) -> Iterator[_Test]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TypeAlias
 
 import numpy as np
@@ -63,26 +62,26 @@ def route(tree: Node, table: pl.DataFrame) -> Integers:
     require_columns(table, [split.column for split in splits(tree)])
     patterns = np.array([leaf.pattern for leaf in leaves(tree)], np.int64)
     narrow = np.min_scalar_type(patterns.max()).type if patterns.min() >= 0 else np.int64
+    return np.broadcast_to(_descend(tree, table, {}, narrow), table.height).astype(np.int64)
 
-    @cache
-    def numbers(column: str) -> Floats:
-        return as_numbers(table.get_column(column))
 
-    def descend(node: Node) -> NDArray[np.integer]:
-        if isinstance(node, Leaf):
-            return np.array([node.pattern], narrow)
-        if node.threshold is None:
-            left = _among(table.get_column(node.column), node.values, node.blanks_left)
-        else:
-            left = below(numbers(node.column), node.threshold, node.blanks_left)
-        if left.all():
-            return descend(node.left)
-        if not left.any():
-            return descend(node.right)
-        # Narrow arithmetic on whole columns has no branches, and beats gathering each node's rows.
-        return descend(node.left) * left + descend(node.right) * ~left
-
-    return np.broadcast_to(descend(tree), table.height).astype(np.int64)
+def _descend(
+    node: Node, table: pl.DataFrame, numbers: dict[str, Floats], narrow: type
+) -> NDArray[np.integer]:
+    # Not a closure: one that calls itself would keep the table alive until the next garbage collection.
+    if isinstance(node, Leaf):
+        return np.array([node.pattern], narrow)
+    if node.threshold is None:
+        left = _among(table.get_column(node.column), node.values, node.blanks_left)
+    else:
+        if node.column not in numbers:
+            numbers[node.column] = as_numbers(table.get_column(node.column))
+        left = below(numbers[node.column], node.threshold, node.blanks_left)
+    if (all_left := left.all()) or not left.any():
+        return _descend(node.left if all_left else node.right, table, numbers, narrow)
+    # Narrow arithmetic on whole columns has no branches, and beats gathering each node's rows.
+    on_left, on_right = (_descend(child, table, numbers, narrow) for child in (node.left, node.right))
+    return on_left * left + on_right * ~left
 
 
 def below(numbers: Floats, threshold: float, blanks_left: bool) -> NDArray[np.bool_]:

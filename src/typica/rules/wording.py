@@ -22,7 +22,6 @@ _MANY = ("few", "many", "fewer", "more")
 _LONG = ("short", "long", "shorter", "longer")
 _LATE = ("early", "late", "earlier", "later")
 _SPANS = frozenset({"tenure", "duration", "length", "distance", "delay"})
-_TIMES = frozenset({"year", "date", "hour"})
 _CHINESE_LEVELS = {
     **{"low": "低", "high": "高", "lower": "较低", "higher": "较高"},
     **{"medium": "中等", "fairly low": "偏低", "fairly high": "偏高"},
@@ -63,7 +62,7 @@ def column_words(column: str) -> tuple[str, ...]:
     )
 
 
-def level_phrase(column: str, level: Level, is_date: bool = False) -> str:
+def level_phrase(column: str, level: Level, is_time: bool = False) -> str:
     name, words = _subject(column), column_words(column)
     if is_chinese(name):
         return name + _CHINESE_LEVELS[level]
@@ -73,7 +72,7 @@ def level_phrase(column: str, level: Level, is_date: bool = False) -> str:
     if words == ("age",) and not degree:
         return "younger" if grade.startswith("low") else "older"
     ends, adjectives = {words[0], words[-1]}, _PLAIN
-    if is_date or (_TIMES & ends and not {"per", "last", "this"} & set(words)):
+    if is_time:
         adjectives = _LATE
     elif words[-1] in _SPANS:
         adjectives = _LONG
