@@ -33,25 +33,21 @@ def sql_type(dtype: pl.DataType) -> sa.types.TypeEngine[Any]:
 
 def define_table(connection: sa.Connection, name: str, schema: Mapping[str, pl.DataType]) -> sa.Table:
     """The table for frames of this schema. Call its `create` to make it."""
-    longest = connection.dialect.max_identifier_length if connection.dialect.name == "postgresql" else None
+    dialect = connection.dialect
     seen: dict[str, str] = {}
     for column in (name, *schema):
         # PostgreSQL would cut the name short without a word.
-        if longest and len(column.encode()) > longest:
-            raise TypicaError(
-                f'the name "{column}" is longer than the {longest} bytes that PostgreSQL allows; shorten it'
-            )
+        if dialect.name == "postgresql" and len(column.encode()) > dialect.max_identifier_length:
+            raise TypicaError(f'the name "{column}" is too long for PostgreSQL; shorten it')
     for column in schema:
-        if seen.setdefault(column.lower(), column) != column:
-            raise TypicaError(
-                f'a database cannot tell the columns "{column}" and "{seen[column.lower()]}" apart; rename one'
-            )
+        if (twin := seen.setdefault(column.lower(), column)) != column:
+            raise TypicaError(f'a database cannot tell the columns "{column}" and "{twin}" apart; rename one')
     columns = [sa.Column(column, sql_type(dtype), quote=True) for column, dtype in schema.items()]
     return sa.Table(name, sa.MetaData(), *columns, quote=True, mysql_charset="utf8mb4")
 
 
 def quoted(connection: sa.Connection, name: str) -> str:
-    """A name for SQL text that is sent with parameters, or through `exec_driver_sql`: a % is doubled if need be."""
+    """A name for SQL text sent through `exec_driver_sql`: a % is doubled where the driver needs that."""
     return connection.dialect.identifier_preparer.quote_identifier(name)
 
 
@@ -66,7 +62,8 @@ def insert_rows(connection: sa.Connection, table: str, rows: pl.DataFrame) -> No
         driver: Any = connection.connection.driver_connection
         if not connection.in_transaction():
             connection.begin()
-        with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)", ()) as copy:
+        statement = f"COPY {target.replace('%%', '%')} FROM STDIN (FORMAT csv)"
+        with driver.cursor() as cursor, cursor.copy(statement) as copy:
             for piece in rows.iter_slices(_ROWS_AN_INSERT):
                 copy.write(piece.write_csv(include_header=False, quote_style="non_numeric"))
         return

@@ -1,20 +1,21 @@
 """Turn raw cells into typed values, as each column's Cleaning says."""
 
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import product
 
 import polars as pl
 
-from typica.tables.cleaning import UNPARSED, Cleaning, fold
+from typica.tables.cleaning import FALSE_WORDS, SPACES, TRUE_WORDS, UNPARSED, Cleaning, Kind, fold
 from typica.tables.dates import parse_dates
 from typica.tables.missing import VALUE_WORDS
 from typica.tables.names import match_names
 from typica.tables.numbers import parse_numbers
 
-BOOLEAN_WORDS = {"true": True, "false": False}
-# Read where a model says that the column is boolean.
-_OTHER_BOOLEAN_WORDS = {"1": True, "0": False, "yes": True, "no": False, "t": True, "f": False}
+BOOLEAN_WORDS = dict.fromkeys(TRUE_WORDS, True) | dict.fromkeys(FALSE_WORDS, False)
 _EXPECTED = {"number": "a number", "date": "a date", "boolean": "true or false"}
 _EXACT_FLOATS = 2**53
+_MOST_CASES = 256
 
 
 def clean(raw: pl.DataFrame, cleaning: Mapping[str, Cleaning]) -> pl.DataFrame:
@@ -41,6 +42,16 @@ def clean(raw: pl.DataFrame, cleaning: Mapping[str, Cleaning]) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
+def stored_kind(dtype: pl.DataType) -> Kind:
+    if dtype.is_numeric():
+        return "number"
+    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null, pl.Object):
+        return "text"
+    if dtype in (pl.Date, pl.Datetime):
+        return "date"
+    return "boolean" if dtype == pl.Boolean else "other"
+
+
 def join_complaints(complaints: list[pl.Series]) -> pl.Series:
     joined = complaints[0]
     for more in complaints[1:]:
@@ -57,9 +68,7 @@ def clean_column(cells: pl.Series, cleaning: Cleaning) -> tuple[pl.Series, pl.Se
     complaint = None
     if cleaning.kind == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
         values = as_numbers(cells)
-    elif cleaning.kind == "date" and cells.dtype in (pl.Date, pl.Datetime):
-        values = cells
-    elif cleaning.kind == "boolean" and cells.dtype == pl.Boolean:
+    elif cleaning.kind == stored_kind(cells.dtype):
         values = cells
     else:
         text = as_text(cells)
@@ -92,9 +101,11 @@ def _complain(text: pl.Series, values: pl.Series, cleaning: Cleaning) -> pl.Seri
 
 
 def _parse_booleans(text: pl.Series, cleaning: Cleaning) -> pl.Series:
-    words = BOOLEAN_WORDS | _OTHER_BOOLEAN_WORDS
+
     distinct = text.unique().drop_nulls()
-    meanings = distinct.str.strip_chars().str.to_lowercase().replace_strict(words, default=None)
+    meanings = (
+        trimmed(distinct, cleaning.loose).str.to_lowercase().replace_strict(BOOLEAN_WORDS, default=None)
+    )
     return text.replace_strict(distinct, meanings, default=None, return_dtype=pl.Boolean)
 
 
@@ -107,7 +118,8 @@ def as_numbers(cells: pl.Series) -> pl.Series:
         whole = cells.cast(pl.Int64, strict=False)
         if whole.null_count() == cells.null_count():
             return whole
-    numbers = cells.cast(pl.Float64)
+    # A 4-byte 0.7 is 0.7 to its user, and 0.699999988 to a plain cast.
+    numbers = (cells.cast(pl.String) if dtype == pl.Float32 else cells).cast(pl.Float64)
     return _without(numbers, ~numbers.is_finite())
 
 
@@ -133,20 +145,27 @@ def as_text(cells: pl.Series) -> pl.Series:
 
 
 def trimmed(text: pl.Series, loose: bool) -> pl.Series:
-    text = text.str.strip_chars()
+    text = text.str.strip_chars(None if loose else SPACES)
     if loose and text.str.len_bytes().sum() != text.str.len_chars().sum():
         # macOS stores é as two characters.
         text = text.str.normalize("NFC")
     return text
 
 
+@lru_cache(maxsize=256)
+def _in_every_case(words: tuple[str, ...]) -> list[str] | None:
+    """Looking up every spelling of a few short words is ten times quicker than lowering every cell."""
+    if sum(2 ** sum(map(str.isalpha, word)) for word in words) > _MOST_CASES:
+        return None
+    return ["", *("".join(form) for word in words for form in product(*({c, c.upper()} for c in word)))]
+
+
 def _clean_text(text: pl.Series, cleaning: Cleaning) -> pl.Series:
     if not cleaning.spellings:
         text = trimmed(text, cleaning.loose)
-        longest = max((len(word.encode()) for word in cleaning.missing), default=0)
-        short = text.filter(text.str.len_bytes() <= longest).unique()
-        missing = short.filter(short.str.to_lowercase().is_in(["", *cleaning.missing]))
-        return _without(text, text.is_in(missing.implode())) if len(missing) else text
+        cased = _in_every_case(cleaning.missing)
+        missing = text.is_in(cased) if cased else text.str.to_lowercase().is_in(["", *cleaning.missing])
+        return _without(text, missing)
     seen = text.unique().drop_nulls()
     spellings = cleaning.spellings
     odd = [cell for cell in seen.to_list() if spellings.get(cell) != cell or cell.lower() in cleaning.missing]

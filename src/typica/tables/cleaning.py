@@ -10,6 +10,13 @@ Kind = Literal["number", "text", "boolean", "date", "other"]
 UNPARSED = "typica_unparsed"
 # The date_format of a spreadsheet's count of days since 1899-12-30.
 SERIAL = "serial"
+# What is trimmed from text. In loose cells all other white space is too.
+SPACES = " \t\r\n\u00a0\u3000"
+# A column is taken for boolean only if it says true and false, but a model's boolean column takes these.
+TRUE_WORDS = ("true", "1", "yes", "t")
+FALSE_WORDS = ("false", "0", "no", "f")
+# East Asian keyboards type full-width letters, digits and signs.
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,14 @@ class Cleaning:
     # For a category: each spelling seen, mapped to the usual spelling of those equal but for case and spaces.
     spellings: dict[str, str] = field(default_factory=dict)
     # The cells may be typed by hand, so one that does not parse gets a second reading: full-width digits,
-    # "12-", another date format. Set for text files and sheets; never for a database, whose SQL could not follow.
+    # "12-", another date format. Never set for a database, whose SQL could not follow.
     loose: bool = False
+    # What lets the SQL be short and exact. None of these changes the cleaning.
+    whole: bool = False  # The source holds only integers.
+    single: bool = False  # The source holds 4-byte floats, each read as its shortest decimal.
+    padded: bool = False  # Some text may have spaces around it.
 
 
 def fold(text: str) -> str:
     """What is left of a name or a category without its case and its spacing."""
-    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+    return " ".join(unicodedata.normalize("NFC", text).translate(_NARROW).lower().split())

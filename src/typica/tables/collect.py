@@ -99,7 +99,7 @@ def _stored_name(name: str) -> str:
 
 
 def _schema(tables: list[Table], order: Mapping[str, Cleaning]) -> dict[str, pl.DataType]:
-    """The columns to store. A column that is blank in every source has the type Null, which fits any other."""
+    """The columns to store. One that is blank in every source has the type Null, which fits any other."""
     types: dict[str, pl.DataType] = dict.fromkeys(map(_stored_name, order), pl.Null())
     types[SOURCE] = pl.String()
     for table in tables:
@@ -127,9 +127,7 @@ def _adapt(
     """Add and widen columns so that the table holds the new rows. Gives each column's name and type there."""
     present = {fold(column["name"]): column for column in sa.inspect(connection).get_columns(into)}
     if SOURCE not in present:
-        raise TypicaError(
-            f'{database} has a table "{into}" that Typica did not collect; rename it, or collect elsewhere'
-        )
+        raise TypicaError(f'{database} has a table "{into}" that Typica did not collect; rename it first')
     define_table(connection, into, schema)
     table, places = quoted(connection, into), {}
     for name, dtype in schema.items():
@@ -142,7 +140,7 @@ def _adapt(
             continue
         stored = _stored_type(column)
         # MySQL holds booleans as numbers, and only PostgreSQL keeps a time's zone.
-        needed = stored if (dtype, stored) == (pl.Boolean, pl.Int64) else wider(stored, dtype)
+        needed = stored if dtype == pl.Boolean and stored == pl.Int64 else wider(stored, dtype)
         if isinstance(stored, pl.Datetime) and isinstance(needed, pl.Datetime):
             needed = stored
         if needed != stored:

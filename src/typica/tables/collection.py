@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from typica.tables.cleaning import UNPARSED, Cleaning, fold
 from typica.tables.infer import Findings, Missing, examine
 from typica.tables.kinds import filled, read_kind, text_cleaning
 from typica.tables.missing import Named, guess_stand_ins, named_by_user
+from typica.tables.names import squash
 from typica.tables.raw import Part, RawTable, by_name
 from typica.tables.table import SOURCE, Table, conform, examine_raw, stand_in_notices, typed_table, widest
 
@@ -48,12 +50,12 @@ def type_together(
     for source, raw in enumerate(raws):
         found = examine_raw(raw, missing, text, like)
         own = [cells for cells in raw.probe.get_columns() if cells.name != UNPARSED]
-        alike = Counter(map(fold, found.cleaning))
+        alike = Counter(map(squash, found.cleaning))
         for cells, (name, cleaning) in zip(own, found.cleaning.items(), strict=True):
             stand_ins = tuple(v for v in cleaning.stand_ins if v not in found.guessed.get(name, ()))
             piece = _Piece(source, cells, replace(cleaning, stand_ins=stand_ins), found.doubts.get(name))
             columns.setdefault(
-                names.setdefault(fold(name), name) if alike[fold(name)] == 1 else name, []
+                names.setdefault(squash(name), name) if alike[squash(name)] == 1 else name, []
             ).append(piece)
 
     named = named_by_user(missing, list(columns))
@@ -73,8 +75,8 @@ def type_together(
     }
     for name in joint:
         if joint[name].kind == "number":
-            stand_ins = {*joint[name].stand_ins, *named[name].numbers, *guessed.get(name, ())}
-            joint[name] = replace(joint[name], stand_ins=tuple(sorted(stand_ins)))
+            every = {*joint[name].stand_ins, *named[name].numbers, *guessed.get(name, ())}
+            joint[name] = replace(joint[name], stand_ins=tuple(sorted(every)))
 
     cleanings: list[dict[str, Cleaning]] = [{} for _ in raws]
     doubts: list[dict[str, str]] = [{} for _ in raws]
@@ -147,7 +149,13 @@ def _differences(raws: Sequence[RawTable], columns: Mapping[str, list[_Piece]]) 
 def source_labels(names: Sequence[str], files: Sequence[bool]) -> list[str]:
     """Short, distinct marks: a file's path from the folder that holds all the files."""
     paths = [os.path.abspath(name) for name, file in zip(names, files, strict=True) if file]  # noqa: PTH100
-    root = os.path.commonprefix(paths).rpartition(os.sep)[0] + os.sep
+    # Files on two drives share no folder.
+    together = len({os.path.splitdrive(path)[0] for path in paths}) == 1
+    root = (
+        str(Path(os.path.commonpath([Path(path).parent for path in paths]))).rstrip(os.sep) + os.sep
+        if together
+        else ""
+    )
     short = iter(path.removeprefix(root) for path in paths)
     labels = [next(short) if file else name for name, file in zip(names, files, strict=True)]
     counts = Counter(labels)

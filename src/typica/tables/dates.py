@@ -6,7 +6,7 @@ from datetime import datetime
 
 import polars as pl
 
-from typica.tables.cleaning import SERIAL, Cleaning
+from typica.tables.cleaning import SERIAL, SPACES, Cleaning
 
 _TIME = re.compile(
     r"(?P<gap>T|,? +)\d{1,2}:\d\d(?P<seconds>:\d\d(?:\.\d+)?)?(?P<half> ?[AaPp][Mm])?"
@@ -33,6 +33,8 @@ _SHAPES = [
 ]
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _SERIAL_RANGE = (10_000, 73_050)  # 1927 to 2099
+_MICROSECONDS_A_DAY = 86_400_000_000
+_DAY_RANGE = (-354_285, 2_932_896)  # The years 1000 to 9999, in days since 1970.
 _LAST_SHORT_YEAR = 2049  # As in spreadsheets, 49 is 2049 and 50 is 1950.
 _SHAPES_SAMPLE = 60  # Enough cells to see any shape that a tenth of the column has.
 
@@ -78,17 +80,16 @@ def _parse(text: pl.Series, date_format: str) -> pl.Series:
     times = text.str.to_datetime(date_format, strict=False, time_unit="us")
     if "%#z" in date_format:
         times = times.dt.replace_time_zone(None)
-    earliest, latest = times.min(), times.max()
-    if "%y" in date_format and isinstance(latest, datetime) and latest.year > _LAST_SHORT_YEAR:
-        return times.dt.offset_by("-100y").zip_with(times.dt.year() > _LAST_SHORT_YEAR, times)
-    if isinstance(earliest, datetime) and earliest.year < 1000 and not date_format.startswith("%Y"):
-        # %Y takes 1/2/24 for the year 24.
-        return times.set((times.dt.year() < 1000).fill_null(False), None)
-    return times
+    years = times.dt.year()
+    if "%y" in date_format and (late := years > _LAST_SHORT_YEAR).any():
+        return times.dt.offset_by("-100y").zip_with(late, times)
+    # %Y takes 1/2/24 for the year 24, and years that Python's dates cannot hold.
+    odd = (years < 1000) | (years > 9999)
+    return times.clear(1).zip_with(odd, times) if odd.any() else times
 
 
 def _second_reading(text: pl.Series, cleaning: Cleaning) -> pl.Series:
-    text = text.str.strip_chars()
+    text = text.str.strip_chars(None if cleaning.loose else SPACES)
     times = _parse(text, cleaning.date_format or "%Y-%m-%d")
     if not cleaning.loose:
         return times
@@ -110,17 +111,19 @@ def _second_reading(text: pl.Series, cleaning: Cleaning) -> pl.Series:
 def parse_dates(text: pl.Series, cleaning: Cleaning) -> pl.Series:
     """Dates, or datetimes if the format has a time. What does not parse is null."""
     date_format = cleaning.date_format or "%Y-%m-%d"
+    if date_format == "%Y-%m-%d":
+        # Polars parses this one format faster than it can look a cell up.
+        days = text.str.to_date(date_format, strict=False, cache=False)
+        if days.null_count() == text.null_count() and days.to_physical().is_between(*_DAY_RANGE).all():
+            return days
     times = _parse(text, date_format)
     if times.null_count() > text.null_count():
         failed = (times.is_null() & text.is_not_null()).arg_true()
         times = times.scatter(failed, _second_reading(text.gather(failed), cleaning))
     if "%#z" in date_format:
         return times.dt.replace_time_zone("UTC")
-    timed = (
-        "%M" in date_format or not (times.dt.truncate("1d") == times).all()
-        if cleaning.loose
-        else "%M" in date_format
-    )
+    # A cell that needed a second reading may have brought a time of day.
+    timed = "%M" in date_format or (times.to_physical() % _MICROSECONDS_A_DAY != 0).any()
     return times if timed else times.cast(pl.Date)
 
 

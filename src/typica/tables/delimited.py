@@ -15,7 +15,7 @@ from typica.tables.clean import join_complaints
 from typica.tables.cleaning import UNPARSED
 from typica.tables.dialect import SEPARATORS, Dialect, find_dialect, last_record_end, split_rows
 from typica.tables.formulas import unguard
-from typica.tables.grid import drop_blank_rows, empty_unnamed, without_rows
+from typica.tables.grid import blank_rows, empty_unnamed, without_rows
 from typica.tables.layout import HEAD_ROWS, find_layout
 from typica.tables.limits import MAX_CELL_BYTES, MAX_ROW_BYTES, cell_too_long, check_columns, row_too_long
 from typica.tables.names import distinct_names
@@ -25,10 +25,10 @@ from typica.tables.unpack import Stored, encoding_of, store, to_utf8
 
 # Up to this size a file is typed from all its rows.
 WHOLE_BYTES = 32 << 20
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 16 << 20  # About one batch.
 _HEAD_BYTES = 1 << 18
 # Short rows under a very wide header would fill memory with blanks.
-_BLOCK_CELLS = 20_000_000
+_NARROW, _MOST_BLANKS = 50, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,20 @@ class _Reader:
         while start < end:
             length = end - start
             if length > _BLOCK_BYTES:
-                block = self.stored.read(start, _BLOCK_BYTES)
-                length = last_record_end(block, self.dialect.separator)
+                length = self.cut_before(start + _BLOCK_BYTES, start) - start
                 if not length:
                     raise row_too_long(self.name)
             yield start, length
             start += length
+
+    def cut_before(self, edge: int, known: int) -> int:
+        """The start of the record that holds `edge`. A record is known to start at `known`."""
+        # No cell is longer than this, so a quote that opened one is in sight.
+        back = max(known, edge - MAX_CELL_BYTES - 2)
+        cut = last_record_end(self.stored.read(back, edge - back), self.dialect.separator, back == known)
+        if cut or back == known:
+            return back + cut
+        return known + last_record_end(self.stored.read(known, edge - known), self.dialect.separator)
 
     def parse(self, block: bytes, numbers: Mapping[str, pl.DataType]) -> pl.DataFrame:
         """The block's rows, blank ones included, as text but for those `numbers` that parse at once."""
@@ -84,7 +92,8 @@ class _Reader:
 
     def _parse_slow(self, text: str) -> pl.DataFrame:
         width = len(self.names)
-        rows, extras = [], {}
+        rows: list[list[str]] = []
+        extras = {}
         for cells, _ in split_rows(text, self.dialect):
             if len(cells) != width:
                 if extra := [f'"{cell.strip()}"' for cell in cells[width:] if cell.strip()]:
@@ -103,13 +112,9 @@ class _Reader:
     def read(self, start: int, length: int, numbers: Mapping[str, pl.DataType]) -> pl.DataFrame:
         block = self.stored.read(start, length)
         width = len(self.names)
-        if (
-            width * len(block) > _BLOCK_CELLS
-            and width > 100
-            and width * block.count(b"\n") > _BLOCK_CELLS + len(block)
-        ):
+        if width > _NARROW and width * block.count(b"\n") > _MOST_BLANKS + len(block):
             raise TypicaError(
-                f"{self.name} has {width:,} columns, but most lines hold few cells; check that it is one table"
+                f"{self.name} has {width:,} columns, but most lines hold few cells; is it one table?"
             )
         return self.parse(block, numbers)
 
@@ -124,11 +129,18 @@ def _windows(stored: Stored, start: int, total: int) -> list[tuple[int, int]]:
     return [(start + room * place // (PROBE_PLACES - 1), length) for place in range(PROBE_PLACES)]
 
 
+def _whole_lines(stored: Stored, offset: int, length: int) -> bytes:
+    block = stored.read(offset, length)
+    if length == stored.size:
+        return block
+    return block[block.find(b"\n") + 1 if offset else 0 : block.rfind(b"\n") + 1 or None]
+
+
 def decoded(stored: Stored, name: str) -> tuple[Stored, str]:
     """The text as UTF-8 with line feeds, and the encoding that it had."""
     small = stored.size <= WHOLE_BYTES
-    samples = stored.chunks() if small else (stored.read(*w) for w in _windows(stored, 0, _BLOCK_BYTES))
-    encoding = encoding_of(samples, name)
+    windows = [(0, stored.size)] if small else _windows(stored, 0, WHOLE_BYTES // 4)
+    encoding = encoding_of((_whole_lines(stored, *window) for window in windows), name)
     if encoding != "utf-8":
         stored = to_utf8(stored, encoding, name)
     head = stored.read(0, _HEAD_BYTES)
@@ -177,7 +189,7 @@ def open_delimited(stored: Stored, name: str, details: list[str], whole_bytes: i
 
     whole = stored.size - start <= whole_bytes
     pieces = (
-        list(reader.blocks(start, stored.size)) if whole else _probe_pieces(reader, start, whole_bytes // 4)
+        list(reader.blocks(start, stored.size)) if whole else _probe_pieces(reader, start, whole_bytes // 8)
     )
     frames = [reader.read(*piece, {}) for piece in pieces] or [reader.parse(b"", {})]
     probe = pl.concat(frames, how="diagonal", rechunk=True)
@@ -187,14 +199,15 @@ def open_delimited(stored: Stored, name: str, details: list[str], whole_bytes: i
         if whole or not other.rows
         else _cut_tail(reader, pieces[-1], probe.height - min(other.rows))
     )
-    probe = drop_blank_rows(without_rows(probe, other.rows), header)
+    probe = without_rows(probe, [*other.rows, *blank_rows(probe, header)])
     unused = empty_unnamed(probe, header)
     probe = by_name(probe, [column for column in probe.columns if column not in unused])
 
     def part(
         piece: tuple[int, int], wanted: Sequence[str], numbers: Mapping[str, pl.DataType]
     ) -> pl.DataFrame:
-        frame = _quote_strays(drop_blank_rows(reader.read(*piece, numbers), header), unused)
+        frame = reader.read(*piece, numbers)
+        frame = _quote_strays(without_rows(frame, blank_rows(frame, header)), unused)
         return by_name(
             frame, [column for column in dict.fromkeys([*wanted, UNPARSED]) if column in frame.columns]
         )
@@ -218,25 +231,16 @@ def open_delimited(stored: Stored, name: str, details: list[str], whole_bytes: i
 
 def _probe_pieces(reader: _Reader, start: int, total: int) -> list[tuple[int, int]]:
     """Whole records from places spread over the file, with its first and its last."""
-    stored, separator = reader.stored, reader.dialect.separator
+    size = reader.stored.size
     pieces, reached = [], start
-    for offset, length in _windows(stored, start, total):
-        # The records are found from the line ends before each edge of the window.
-        edges = []
-        for edge in (offset, offset + length):
-            back = max(reached, edge - MAX_ROW_BYTES // 16)
-            cut = last_record_end(stored.read(back, edge - back), separator)
-            edges.append(
-                edge if edge in (start, stored.size) else back + cut if cut or back == reached else None
-            )
-        first, last = edges
-        if first is not None and last is not None and first < last:
+    for offset, length in _windows(reader.stored, start, total):
+        first = reader.cut_before(max(offset, reached), max(reached, offset - 2 * MAX_ROW_BYTES))
+        if first == offset - 2 * MAX_ROW_BYTES:
+            raise row_too_long(reader.name)
+        last = size if offset + length == size else reader.cut_before(offset + length, first)
+        if first < last:
             pieces.append((first, last - first))
             reached = last
-    if not pieces or reached < stored.size:
-        # The rows are longer than the windows.
-        blocks = list(reader.blocks(start, stored.size))
-        return list(dict.fromkeys([blocks[0], blocks[-1]]))
     return pieces
 
 

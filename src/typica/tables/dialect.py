@@ -108,18 +108,19 @@ def _has_run(rows: list[list[str]], width: int) -> bool:
     return len(at) > 1 and at[-1] - at[0] == len(at) - 1
 
 
-def last_record_end(block: bytes, separator: str) -> int:
-    """The offset after the last line end that is outside quotes, or 0 if there is no line end.
+def last_record_end(block: bytes, separator: str, starts_record: bool = True) -> int:
+    """The offset after a late line end that is outside quotes, or 0 if none is found.
 
     Counting quotes from the start is slow, and one inch mark upsets it. But a line end can lie inside a
     cell only if the last unpaired quote before it stands at the start of a cell.
     """
-    last = cut = block.rfind(b"\n") + 1
-    searched = cut
+    last = cut = searched = block.rfind(b"\n") + 1
     for _ in range(_MOST_LINES_IN_A_CELL):
+        if not cut:
+            break
         quote = block.rfind(b'"', 0, searched)
         if quote < 0:
-            return cut or last
+            return cut
         searched = quote
         while searched and block[searched - 1] == ord('"'):
             searched -= 1
@@ -127,9 +128,11 @@ def last_record_end(block: bytes, separator: str) -> int:
             continue
         before = block[max(0, searched - 8) : searched].rstrip(b" " if separator != " " else b"")
         if before and before[-1] not in (ord(separator), ord("\n")):
-            return cut or last
+            return cut
         cut = searched = block.rfind(b"\n", 0, searched) + 1
-    # Every cell seen is empty or ends in a separator or a line end, so the quotes have to be counted.
+    if not starts_record:
+        return 0
+    # Every quoted cell seen is empty or ends in a separator or a line end, so the quotes must be counted.
     cut, odd = last, block.count(b'"', 0, last) % 2
     while odd and cut:
         start = block.rfind(b"\n", 0, cut - 1) + 1

@@ -4,15 +4,14 @@ import logging
 import re
 import zipfile
 import zlib
-
 from dataclasses import dataclass
 
 import fastexcel
 import polars as pl
 
 from typica.errors import TypicaError, unknown_name
-from typica.tables.cleaning import UNPARSED, fold
-from typica.tables.grid import drop_blank_rows, empty_unnamed, without_rows
+from typica.tables.cleaning import fold
+from typica.tables.grid import blank_rows, empty_unnamed, without_rows
 from typica.tables.layout import HEAD_ROWS, find_layout
 from typica.tables.limits import (
     MAX_CELL_BYTES,
@@ -26,7 +25,6 @@ from typica.tables.raw import RawTable
 from typica.tables.totals import find_non_data
 from typica.tables.unpack import Stored
 
-_ROW = UNPARSED  # No column of the user's has this name.
 # An earlier sheet is preferred unless a later one is this much fuller, as data is beside its summary.
 _CLEARLY_FULLER = 1.5
 _CHUNK = 4 << 20
@@ -86,7 +84,7 @@ def _check_sizes(stored: Stored, name: str) -> None:
                         .explode()
                     )
                     parts = places.str.extract_groups(r'\br="([A-Z]+)(\d+)"').struct.unnest()
-                    rows = max(rows, int(parts["2"].cast(pl.Int64).max() or 0))
+                    rows = max(rows, parts.select(pl.col("2").cast(pl.Int64).max()).item() or 0)
                     columns = max([columns, *map(_column_number, parts["1"].drop_nulls().unique())])
             if rows * columns > MAX_SHEET_CELLS:
                 raise TypicaError(
@@ -149,22 +147,14 @@ def _read(
     text = grid.slice(layout.start)
     text.columns = distinct_names(header)
     other = find_non_data(text, whole=True)
-    # The numbers of the rows ride along in a last column, which the tidying does not look at.
-    rows = drop_blank_rows(
-        without_rows(text.with_columns(pl.int_range(pl.len()).alias(_ROW)), other.rows), layout.header
+    dropped = [*other.rows, *blank_rows(text, layout.header)]
+    text = without_rows(text, dropped)
+    unused = empty_unnamed(text, header)
+    exact = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
+    pairs = zip(
+        text.get_columns(), without_rows(exact.slice(layout.start), dropped).get_columns(), strict=True
     )
-    kept = rows.get_column(_ROW)
-    unused = empty_unnamed(rows, header)
-    exact = (
-        book.load_sheet(sheet.name, header_row=None, dtypes="float")
-        .to_polars()[kept + layout.start]
-        .get_columns()
-    )
-    columns = [
-        _restored(cells, exact[i])
-        for i, cells in enumerate(rows.get_columns()[:-1])
-        if cells.name not in unused
-    ]
+    columns = [_restored(cells, numbers) for cells, numbers in pairs if cells.name not in unused]
     notices = [f"{name}: {notice}" for notice in (*layout.notices, *other.notices)]
     if others:
         rest = ", ".join(f'"{other.name}"' for other in others[:5]) + (", ..." if len(others) > 5 else "")
@@ -183,7 +173,7 @@ def _read(
 
 
 def _restored(text: pl.Series, exact: pl.Series) -> pl.Series:
-    """Undo what the reader's text adds or loses: it rounds to nine decimals, and gives a time to every date."""
+    """Undo what the reader does to make text: it rounds to nine decimals, and gives each date a time."""
     rounded = text.cast(pl.Float64, strict=False) != exact
     if rounded.any():
         text = exact.cast(pl.String).zip_with(rounded, text).alias(text.name)

@@ -11,7 +11,7 @@ import polars as pl
 from typica.errors import TypicaError
 from typica.tables.delimited import WHOLE_BYTES, decoded, open_delimited
 from typica.tables.frames import open_lazy
-from typica.tables.raw import BATCH_CELLS, Part, RawTable
+from typica.tables.raw import Part, RawTable
 from typica.tables.unpack import Stored, packing_of, store_stream, unpack
 
 STANDARD_INPUT = "-"
@@ -57,7 +57,12 @@ def open_stored(stored: Stored, name: str, sheet: str | int | None = None, share
         return open_json(stored, name, details, share)
     if re.match(r"(?i)<(?:!doctype|html|\?xml|table)\b|%PDF-", text):
         raise TypicaError(f"{name} is a web page or a document, not a table; save it as CSV or xlsx")
-    return open_delimited(stored, name, details, whole_bytes)
+    raw = open_delimited(stored, name, details, whole_bytes)
+    if encoding.startswith("utf") or encoding in ("cp1252", "gb18030"):
+        return raw
+    # The rarer code pages are told apart by a few letters, and not always rightly.
+    doubt = f"{name} was read as {encoding} text; if its letters look wrong, save it as UTF-8"
+    return replace(raw, notices=(doubt, *raw.notices))
 
 
 def _is_workbook(stored: Stored) -> bool:
@@ -80,7 +85,7 @@ def _open_columnar(stored: Stored, name: str, format: str, share: float) -> RawT
     try:
         scan = pl.scan_parquet if format == "parquet" else pl.scan_ipc
         frame = scan(stored.content, glob=False, hive_partitioning=False)
-        raw = open_lazy(frame, name, "file", format, int(BATCH_CELLS * share))
+        raw = open_lazy(frame, name, "file", format, share)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise failed(error) from error
     read = raw.parts

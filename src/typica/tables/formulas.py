@@ -2,16 +2,23 @@
 
 import polars as pl
 
-# Text that already has apostrophes before such a start gets one more, so that removing one is always right.
-_RISKY = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
+# Text that already has apostrophes in such a place gets one more, so that removing one is always right.
+_AT_START = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
+# Where lists are written with semicolons, Excel cuts a line at them and not at our commas, so a cell can
+# start inside our text. There a dash counts only before a call, or every bulleted line would get a mark.
+_BREAK = r"[;\t\r\n]"
+_AFTER_BREAK = r"""'*[" ]*(?:[=@]|[+\-][^;\t\r\n]*[(|])"""
 
 
 def guard(text: pl.Series) -> pl.Series:
-    risky = text.str.contains(f"^{_RISKY}")
-    return ("'" + text).zip_with(risky, text).alias(text.name) if risky.any() else text
+    if not text.str.contains(f"^{_AT_START}|{_BREAK}").any():
+        return text
+    text = text.str.replace_all(f"({_BREAK})({_AFTER_BREAK})", "${1}'${2}")
+    return text.str.replace(f"^{_AT_START}", "'${0}")
 
 
 def unguard(text: pl.Series) -> pl.Series:
-    if not text.str.starts_with("'").any():
+    if not text.str.contains("'", literal=True).any():
         return text
-    return text.str.slice(1).zip_with(text.str.contains(f"^'{_RISKY}"), text)
+    text = text.str.replace(f"^'({_AT_START})", "${1}")
+    return text.str.replace_all(f"({_BREAK})'({_AFTER_BREAK})", "${1}${2}")

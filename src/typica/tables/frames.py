@@ -9,7 +9,7 @@ import polars as pl
 
 from typica.errors import TypicaError
 from typica.tables.limits import check_columns
-from typica.tables.names import distinct_names
+from typica.tables.names import distinct_names, literal_name
 from typica.tables.raw import (
     BATCH_CELLS,
     Origin,
@@ -34,8 +34,10 @@ def is_records(source: object) -> bool:
 def open_frame(source: Any) -> RawTable:
     if isinstance(source, pl.LazyFrame):
         return open_lazy(source, _NAME, "frame", "frame")
-    frame = _to_polars(source)
+    frame = to_polars(source)
     check_columns(frame.width, _NAME)
+    if renamed := _patterns(frame.columns):
+        frame = frame.rename(renamed)
     # Records and frames of nothing but text come from forms and files, not from a program that chose types.
     loose = is_records(source) or all(dtype == pl.String for dtype in frame.dtypes)
     if frame.height * frame.width <= BATCH_CELLS:
@@ -46,7 +48,11 @@ def open_frame(source: Any) -> RawTable:
     )
 
 
-def _to_polars(source: Any) -> pl.DataFrame:
+def _patterns(names: list[str]) -> dict[str, str]:
+    return {name: literal_name(name) for name in names if name != literal_name(name)}
+
+
+def to_polars(source: Any) -> pl.DataFrame:
     if isinstance(source, pl.DataFrame):
         return source
     if isinstance(source, pl.Series):
@@ -98,7 +104,7 @@ def _from_pandas(frame: Any) -> pl.DataFrame:
         if cells.dtype.name == "object" or cells.dtype.name.startswith(("period", "interval", "Sparse")):
             columns.append(from_values(name, cells.astype(object).where(cells.notna(), None).tolist()))
         else:
-            columns.append(pl.from_pandas(cells).alias(name))
+            columns.append(pl.Series(name, cells))
     return pl.DataFrame(columns)
 
 
@@ -108,7 +114,9 @@ def from_records(records: Sequence[Mapping[Any, Any]], source: str = _NAME) -> p
     # Rows that each bring their own keys would fill memory with blanks.
     if len(names) * len(records) > max(10 * BATCH_CELLS, 100 * sum(map(len, records))):
         raise TypicaError(f"the rows of {source} have few keys in common; check that they are one table")
-    return pl.DataFrame([from_values(str(name), [record.get(name) for record in records]) for name in names])
+    return pl.DataFrame(
+        [from_values(literal_name(str(name)), [record.get(name) for record in records]) for name in names]
+    )
 
 
 def from_values(name: str, values: list[Any]) -> pl.Series:
@@ -135,12 +143,12 @@ def _spell(value: Any) -> str | None:
     return str(value).encode(errors="replace").decode()
 
 
-def open_lazy(
-    frame: pl.LazyFrame, name: str, origin: Origin, format: str, whole_cells: int = BATCH_CELLS
-) -> RawTable:
+def open_lazy(frame: pl.LazyFrame, name: str, origin: Origin, format: str, share: float = 1) -> RawTable:
+    frame = frame.rename(_patterns(frame.collect_schema().names()))
     schema = frame.collect_schema()
     check_columns(len(schema), name)
     rows = frame.select(pl.len()).collect().item()
+    whole_cells = int(BATCH_CELLS * share)
     if rows * len(schema) <= whole_cells:
         return RawTable(name, origin, format, frame.collect())
     pieces = probe_slices(rows, len(schema), whole_cells // 4)
@@ -150,10 +158,9 @@ def open_lazy(
         # A query may have to run from its start for each slice, so it is run once.
         step = rows // sum(length for _, length in pieces)
         probe = frame.filter(pl.int_range(pl.len()) % step == 0).collect(engine="streaming")
-    positions = {column: position for position, column in enumerate(schema)}
 
     def parts(names: Sequence[str], _: object) -> Iterator[Part]:
-        wanted = frame.select(pl.nth([positions[column] for column in names]))
+        wanted = frame.select(names)
         return map(ready, wanted.collect_batches(chunk_size=batch_rows(len(schema))))
 
     return RawTable(name, origin, format, probe, parts, rows)

@@ -8,7 +8,7 @@ import polars as pl
 def without_rows(frame: pl.DataFrame, rows: Sequence[int] | pl.Series) -> pl.DataFrame:
     if not len(rows):
         return frame
-    return frame.filter(pl.repeat(True, frame.height, eager=True).scatter(rows, False))
+    return frame.filter(pl.repeat(True, frame.height, eager=True).scatter(pl.Series(rows).sort(), False))
 
 
 def _rows_where_all(frame: pl.DataFrame, expected: Sequence[str]) -> pl.Series:
@@ -20,7 +20,7 @@ def _rows_where_all(frame: pl.DataFrame, expected: Sequence[str]) -> pl.Series:
     for cells, wanted in pairs:
         cells = cells if rows is None else cells.gather(rows)
         if cells.dtype != pl.String:
-            match = cells.is_null() if not wanted else cells.clear()
+            match = cells.is_null() & (not wanted)
         else:
             match = cells.str.strip_chars(" \t\r\u00a0\ufeff\x1a").fill_null("") == wanted
         rows = match.arg_true() if rows is None else rows.gather(match.arg_true())
@@ -29,10 +29,10 @@ def _rows_where_all(frame: pl.DataFrame, expected: Sequence[str]) -> pl.Series:
     return pl.Series(dtype=pl.UInt32) if rows is None else rows
 
 
-def drop_blank_rows(frame: pl.DataFrame, header: Sequence[str]) -> pl.DataFrame:
-    """Also drops the header where it is repeated, as in files that were joined end to end."""
-    frame = without_rows(frame, _rows_where_all(frame, [""] * frame.width))
-    return without_rows(frame, _rows_where_all(frame, header)) if sum(map(bool, header)) > 1 else frame
+def blank_rows(frame: pl.DataFrame, header: Sequence[str]) -> pl.Series:
+    """Rows without a cell, and the header where it is repeated, as in files that were joined end to end."""
+    blank = _rows_where_all(frame, [""] * frame.width)
+    return pl.concat([blank, _rows_where_all(frame, header)]) if sum(map(bool, header)) > 1 else blank
 
 
 def empty_unnamed(frame: pl.DataFrame, header: Sequence[str]) -> list[str]:

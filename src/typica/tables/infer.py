@@ -1,12 +1,12 @@
-"""Decide each column's Cleaning from its cells, from the rest of its table, and from a model if there is one."""
+"""Decide each column's Cleaning from its cells, the rest of its table, and a model if there is one."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import polars as pl
 
-from typica.tables.clean import as_numbers, as_text, clean_column
-from typica.tables.cleaning import UNPARSED, Cleaning, Kind, fold
+from typica.tables.clean import as_numbers, as_text, clean_column, stored_kind
+from typica.tables.cleaning import SPACES, UNPARSED, Cleaning, fold
 from typica.tables.dates import find_formats, month_first, number_format
 from typica.tables.kinds import MAX_SPELLINGS, Reading, count_spellings, filled, read_kind, text_cleaning
 from typica.tables.missing import Named, guess_stand_ins, named_by_user
@@ -38,8 +38,9 @@ def examine(
     loose: bool,
     text: Collection[str] = (),
     decimal_hint: str = ".",
+    complete: bool = True,
 ) -> Findings:
-    """`decimal_hint` is the mark that the file's separator suggests."""
+    """`decimal_hint` is the mark that the separator suggests. `complete` says that `raw` is all rows."""
     renamed = match_names(raw.columns, like or ())
     columns = {renamed.get(c.name, c.name): c for c in raw.get_columns() if c.name != UNPARSED}
     named = named_by_user(missing, list(columns))
@@ -65,23 +66,26 @@ def examine(
             del numbers[name]
     guessed = {}
     # With a model nothing is guessed, not even in the columns that it does not know.
-    for name, values in guess_stand_ins({} if like else numbers).items():
-        if fresh := tuple(v for v in values if v not in (*named[name].numbers, *named[name].kept_numbers)):
+    for name, found in guess_stand_ins({} if like else numbers).items():
+        if fresh := tuple(v for v in found if v not in (*named[name].numbers, *named[name].kept_numbers)):
             guessed[name] = fresh
     for name, column in cleaning.items():
         if column.kind == "number" and (more := (*named[name].numbers, *guessed.get(name, ()))):
             cleaning[name] = replace(column, stand_ins=tuple(sorted({*column.stand_ins, *more})))
+    if not loose:
+        cleaning = {name: _with_storage(column, columns[name], complete) for name, column in cleaning.items()}
     return Findings(cleaning, doubts, guessed)
 
 
-def stored_kind(dtype: pl.DataType) -> Kind:
-    if dtype.is_numeric():
-        return "number"
-    if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Null, pl.Object):
-        return "text"
-    if dtype in (pl.Date, pl.Datetime):
-        return "date"
-    return "boolean" if dtype == pl.Boolean else "other"
+def _with_storage(cleaning: Cleaning, cells: pl.Series, complete: bool) -> Cleaning:
+    """Note how the source holds the column. What only a sample shows is not relied on."""
+    if cells.dtype != pl.String:
+        return replace(
+            cleaning, whole=cells.dtype.is_integer(), single=cells.dtype == pl.Float32, padded=False
+        )
+    padded = not complete or (cells.str.strip_chars(SPACES) != cells).any()
+    whole = complete and cleaning.kind == "number" and clean_column(cells, cleaning)[0].dtype == pl.Int64
+    return replace(cleaning, whole=whole, single=False, padded=padded)
 
 
 def _read(cells: pl.Series, named: Named, loose: bool) -> Reading:
@@ -117,9 +121,8 @@ def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> 
     if model.kind == "number":
         spelling = find_spelling(values, base, model.marks)
         return Reading(spelling.best, spelling.rival, spelling.shows_decimal)
-    formats = find_formats(values) or [
-        number_format(values.cast(pl.Float64, strict=False)) or model.date_format
-    ]
+    fallback = number_format(values.cast(pl.Float64, strict=False)) or model.date_format or "%Y-%m-%d"
+    formats = find_formats(values) or [fallback]
     first, *rest = (replace(base, date_format=date_format) for date_format in formats)
     return Reading(first, rest[0] if rest else None)
 

@@ -4,20 +4,21 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from typica.tables.clean import BOOLEAN_WORDS, trimmed
+from typica.tables.clean import trimmed
 from typica.tables.cleaning import Cleaning, fold
 from typica.tables.dates import find_formats, parse_dates
 from typica.tables.missing import LONGEST_WORD, SURE_WORDS, VALUE_WORDS, Named, text_words
 from typica.tables.names import names_a_code, names_a_key
 from typica.tables.numbers import find_spelling, parse_numbers
 
-# The share of cells that may fail to parse: typing slips in a sheet, and far fewer where a program chose text.
+# The share of cells that may fail to parse: slips in a sheet, and far fewer where a program chose text.
 _SLIPS_LOOSE, _SLIPS_STORED = 0.1, 0.02
 # A column with no more numbers than this, and a word that recurs, is a scale such as 1, 2, "3+".
 _SCALE_STEPS = 12
 # More distinct values than this are not a category, and would swell the model.
 MAX_SPELLINGS = 1000
 _LONGEST_CATEGORY = 60  # Mean characters; longer cells are free text.
+_BOOLEANS = ("true", "false")
 _GLANCE = 200  # Cells enough to see that a column is nothing but words.
 
 
@@ -43,7 +44,7 @@ def filled(text: pl.Series, named: tuple[str, ...]) -> tuple[pl.Series, tuple[st
 
 
 def read_kind(text: pl.Series, named: Named, loose: bool) -> Reading:
-    """`loose` is for text files and sheets. Elsewhere someone chose to store text, which needs more to overrule."""
+    """`loose` is for text files and sheets. Elsewhere someone chose text, which takes more to overrule."""
     present = text.drop_nulls()
     code = names_a_code(text.name)
     if present.is_empty() or (code and not loose):
@@ -55,9 +56,8 @@ def read_kind(text: pl.Series, named: Named, loose: bool) -> Reading:
         plain := _plain_numbers(present, number, code)
     ):
         return plain
-    if not filled(glance, words)[0].str.contains(r"\d|^(?i:true|false)$").not_().all() or _mostly_absent(
-        glance
-    ):
+    glimpsed = filled(glance, words)[0]
+    if glimpsed.is_empty() or glimpsed.str.contains(r"\d|^(?i:true|false)$").any():
         values, absent = filled(present, words)
         absent = tuple(dict.fromkeys((*absent, *words)))
         if len(values) and not set(absent) & set(named.kept):
@@ -65,10 +65,6 @@ def read_kind(text: pl.Series, named: Named, loose: bool) -> Reading:
             if reading := _booleans(values, base) or _dates(values, base) or _numbers(values, base, code):
                 return reading
     return Reading(text_cleaning(text, named, loose))
-
-
-def _mostly_absent(glance: pl.Series) -> bool:
-    return 2 * glance.str.strip_chars().str.to_lowercase().is_in(list(VALUE_WORDS)).sum() > len(glance)
 
 
 def _plain_numbers(present: pl.Series, cleaning: Cleaning, code: bool) -> Reading | None:
@@ -111,9 +107,9 @@ def _few_enough(wrong: int, total: int, loose: bool) -> bool:
 
 
 def _booleans(values: pl.Series, base: Cleaning) -> Reading | None:
-    if not values.head(_GLANCE).str.to_lowercase().is_in(list(BOOLEAN_WORDS)).all():
+    if not values.head(_GLANCE).str.to_lowercase().is_in(_BOOLEANS).all():
         return None
-    if not values.unique().str.to_lowercase().is_in(list(BOOLEAN_WORDS)).all():
+    if not values.unique().str.to_lowercase().is_in(_BOOLEANS).all():
         return None
     # Beside true and false, "unknown" is a third answer.
     return None if {"unknown", "none"} & set(base.missing) else Reading(replace(base, kind="boolean"))
@@ -125,12 +121,16 @@ def _dates(values: pl.Series, base: Cleaning) -> Reading | None:
         parse_dates(values, readings[0]).null_count(), len(values), base.loose
     ):
         return None
-    return Reading(*readings[:1], rival=readings[1] if len(readings) > 1 else None)
+    return Reading(readings[0], readings[1] if len(readings) > 1 else None)
 
 
 def _numbers(values: pl.Series, base: Cleaning, code: bool) -> Reading | None:
     glance = values.gather_every(max(1, len(values) // _GLANCE))
     if 3 * glance.str.contains(r"^\D{0,6}\d[\d\s.,'’eE+-]*\D{0,14}\d?$").sum() < len(glance):
+        return None
+    if len(values) > 10 * _GLANCE and 3 * parse_numbers(
+        glance, find_spelling(glance, base).best
+    ).count() < len(glance):
         return None
     spelling = find_spelling(values, base)
     numbers = parse_numbers(values, spelling.best)
@@ -169,7 +169,7 @@ def text_cleaning(text: pl.Series, named: Named, loose: bool) -> Cleaning:
     words = [*text_words(text.name, short.to_list(), distinct), *(SURE_WORDS if loose else ()), *named.words]
     missing = tuple(word for word in dict.fromkeys(words) if word not in named.kept)
     return Cleaning(
-        "text", missing=missing, spellings=usual_spellings(text.name, counts, missing), loose=loose
+        "text", missing=missing, spellings=usual_spellings(text.name, counts, missing, loose), loose=loose
     )
 
 
@@ -179,7 +179,7 @@ def count_spellings(text: pl.Series, loose: bool) -> pl.DataFrame:
     return counts.with_columns(trimmed(counts["cell"], loose))
 
 
-def usual_spellings(name: str, counts: pl.DataFrame, missing: tuple[str, ...]) -> dict[str, str]:
+def usual_spellings(name: str, counts: pl.DataFrame, missing: tuple[str, ...], loose: bool) -> dict[str, str]:
     """Map each spelling of a category to the commonest of its kind. Keys and free text get none."""
     if len(counts) > 2 * MAX_SPELLINGS or names_a_key(name):
         return {}
@@ -199,5 +199,6 @@ def usual_spellings(name: str, counts: pl.DataFrame, missing: tuple[str, ...]) -
     for _, group in sorted(groups.items()):
         # On a tie, "Paris" before "PARIS" and "paris".
         usual = min(group, key=lambda cell: (-group[cell], cell.isupper() or cell.islower(), len(cell), cell))
-        spellings.update(dict.fromkeys(sorted(group), usual))
+        usual = usual.replace("\u00a0", " ") if loose else usual
+        spellings.update(dict.fromkeys(sorted({*group, usual}), usual))
     return spellings

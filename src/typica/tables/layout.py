@@ -1,4 +1,4 @@
-"""Find the table in the first rows of a file or sheet: titles above it, its header, and where its data starts."""
+"""Find the table in the first rows of a file or sheet: its titles, its header and its first data."""
 
 import re
 from collections import Counter
@@ -14,12 +14,14 @@ HEAD_ROWS = 200  # Titles are looked for in the first half of these.
 _JUDGED_COLUMNS = 200  # More add time and no evidence.
 _RUN = 3  # Export details may look like a row or two of data, but not like three.
 _NUMBER = re.compile(
-    r"[(+\-−]?(?:[A-Z]{0,2}[^\w\s]|[A-Z]{3} )? ?[+\-−]?[.,]?\d[\d\s.,'’:]*(?:[eE][+-]?\d+)?(?: ?[^\w\s]{1,2}| \w{1,5})?"
+    r"[(+\-−]?(?:[A-Z]{0,2}[^\w\s]|[A-Z]{3} )? ?[+\-−]?"
+    r"[.,]?\d[\d\s.,'’:]*(?:[eE][+-]?\d+)?(?: ?[^\w\s]{1,2}| \w{1,5}|[元岁])?"
 )
 _UNIT = re.compile(
-    r"[(\[].{0,20}[)\]]|[%‰$€£¥#]|°.?|[kcmµμnd]?(?:[mglsLJWV]|Pa|Wh|Hz|mol)[23²³]?(?:/.{1,6})?|[A-Z]{3}|.{1,6}/.{1,6}"
-    r"|(?i:units?|years?|yrs?|months?|days?|hours?|h|min|sec|seconds|pcs|count|n|lbs?|ft|in|mph|pp[mb]|percent"
-    r"|number|text|date|id|deg ?[cf]?|[ymd]{2,4}[-/.][ymd]{2}[-/.][ymd]{2,4}|元|岁|个)"
+    r"[(\[].{0,20}[)\]]|[%‰$€£¥#]|°.?|[kcmµμnd]?(?:[mglsLJWV]|Pa|Wh|Hz|mol)[23²³]?|\w{1,6}/\w{1,6}"
+    r"|USD|EUR|GBP|CHF|CNY|JPY|元|岁|个"
+    r"|(?i:units?|years?|yrs?|months?|days?|hours?|h|min|sec|seconds|pcs|count|n|lbs?|ft|in|mph|pp[mb]"
+    r"|percent|number|text|date|id|deg ?[cf]?|[ymd]{2,4}[-/.][ymd]{2}[-/.][ymd]{2,4})"
 )
 Row = Sequence[str]
 
@@ -132,8 +134,12 @@ def find_layout(head: Sequence[Row]) -> Layout:
         notices.append("its first row looks like data, so the columns are named column_1, column_2 and so on")
     else:
         start, names = header + 1, list(head[header])
-    if titles := sum(at < (start if header is None else header) for at in used):
-        details.append(f"{titles} title {'row' if titles == 1 else 'rows'} skipped")
+    if titles := [head[at] for at in used if at < (start if header is None else header)]:
+        details.append(f"{len(titles)} title {'row' if len(titles) == 1 else 'rows'} skipped")
+        if any(count_filled(row) >= max(3, body.filled) for row in titles):
+            notices.append(
+                f"{details[-1]} above the header, though not all are short; check that none is data"
+            )
     if header is not None and start < len(head) and start < used[-1] and _is_units(head[start], body):
         details.append("a row of units skipped")
         start += 1
@@ -175,7 +181,7 @@ def _find_header(head: Sequence[Row], used: list[int], body: Body, lower: list[i
     ]
     if candidates:
         return _fullest(head, candidates, first, body)
-    # A header of numbers such as "region, 10, 25" shows itself by a word that is new to a column of few words.
+    # A header such as "region, sex, 10, 25" shows itself by words that are new to columns of few words.
     row = head[first]
     few = [
         i
@@ -191,26 +197,25 @@ def _find_header(head: Sequence[Row], used: list[int], body: Body, lower: list[i
 
 def _fullest(head: Sequence[Row], candidates: list[int], first_data: int, body: Body) -> int:
     """The row with the most different names. Of equals, the top one of the last block of rows."""
+    width = max(len(head[first_data]), body.filled)
 
-    def merit(at: int) -> tuple[bool, float, int, int]:
+    def merit(at: int) -> tuple[bool, float, int, int, int]:
         row = head[at]
-        names = set(row) - {""}
-        labelled = row[0].endswith(":") or row[0].startswith("#") and " " in row[0]
+        labelled = row[0].endswith(":") or row[0].startswith("# ")
+        # Repeated names are still names, but the names of groups repeat more.
+        breadth = min(width, (len(set(row) - {""}) + count_filled(row)) / 2)
         blanks_above = sum(not any(other) for other in head[:at])
-        # Repeated names are still names, but group names repeat more.
-        breadth = min(len(names) + count_filled(row), 2 * max(len(head[first_data]), body.filled)) / 2
-        return not _is_units(row, body), breadth - labelled, blanks_above, -at
+        return not _is_units(row, body), breadth - labelled, -body.recurs(row), blanks_above, -at
 
     best = max(candidates, key=merit)
-    # A row of words right below a header that lacks only its first name is data with a slip, or units.
-    return (
-        best - 1
-        if best - 1 in candidates
-        and head[best - 1][0] == ""
-        and all(head[best - 1][1:])
-        and len(set(head[best - 1])) == len(head[best]) > 2
-        else best
-    )
+    # A row of data with a word for its number can outdo a header that has a blank name.
+    while best - 1 in candidates and 3 * len(set(head[best - 1]) - {""}) >= 2 * width:
+        if body.tally(head[best])[1] > 1 or body.counts_up(head[best]):
+            break
+        if not body.recurs(head[best]) and head[best - 1][0]:
+            break
+        best -= 1
+    return best
 
 
 def _header_among_words(head: Sequence[Row], used: list[int], body: Body, lower: list[int]) -> int | None:
@@ -232,12 +237,15 @@ def _header_among_words(head: Sequence[Row], used: list[int], body: Body, lower:
 
 
 def _is_units(row: Row, body: Body) -> bool:
-    cells = [row[i] for i in body.valued if i < len(row) and row[i] and row[i] != "-"]
-    if not cells or body.tally(row)[0] or any(cell_kind(cell) == "absent" for cell in cells):
+    """Whether a row holds only units, or dashes such as a database prints under its header."""
+    cells = {i: cell for i, cell in enumerate(row) if not re.fullmatch(r"-?|[-=+:]{2,}", cell)}
+    if not cells:
+        return any(row) and (bool(body.valued) or all(len(cell) != 1 for cell in row))
+    over_values = [cell for i, cell in cells.items() if i in body.valued]
+    if not over_values or body.tally(row)[0] or any(cell_kind(cell) == "absent" for cell in over_values):
         return False
-    words = [cell for i, cell in enumerate(row) if cell and i not in body.valued and cell != "-"]
-    units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    return 2 * units > len(cells) and (units > 1 or all(_UNIT.fullmatch(word) for word in words))
+    units = sum(bool(_UNIT.fullmatch(cell)) for cell in over_values)
+    return 2 * units > len(over_values) and (units > 1 or all(map(_UNIT.fullmatch, cells.values())))
 
 
 def _lacks_first_name(names: list[str], rows: Sequence[Row], width: int) -> bool:

@@ -1,4 +1,4 @@
-"""The stated limits on input. Each lies well above what real tables need, and stops a file that is no table."""
+"""The stated limits on input. Each lies well above what real tables need."""
 
 from typica.errors import TypicaError
 
@@ -25,7 +25,7 @@ def check_columns(count: int, name: str) -> None:
 def check_unpacked(unpacked: int, packed: int, name: str, most: int = MAX_UNPACKED_BYTES) -> None:
     if unpacked > most:
         raise TypicaError(
-            f"{name} unpacks to more than the limit of {most >> 30} GB; split it, or save it as CSV or Parquet"
+            f"{name} unpacks to more than the limit of {most >> 30} GB; split it, or save it as Parquet"
         )
     if unpacked > max(ALWAYS_UNPACKED_BYTES, MAX_PACKING_RATIO * packed):
         raise TypicaError(

@@ -1,4 +1,4 @@
-"""Words and numbers that stand for "missing": the usual ones, those the user names, and those the data shows."""
+"""Words and numbers that stand for "missing": the usual ones, the user's, and those the data shows."""
 
 import math
 import re
@@ -32,7 +32,7 @@ VALUE_WORDS = frozenset(
         "---",
     }
     | {"not available", "not applicable", "#nv", "k.a.", "…", "inf", "-inf", "+inf", "infinity", "-infinity"}
-    | {"∞", "-∞", "-nan", "无", "未知", "缺失", "0000-00-00", "0000-00-00 00:00:00"}
+    | {"∞", "-∞", "-nan", "无", "未知", "缺失", "0000-00-00", "0000-00-00 00:00:00", "0001-01-01"}
 )
 LONGEST_WORD = max(len(word.encode()) for word in VALUE_WORDS)
 _ANSWERS = frozenset({"YES", "NO", "TRUE", "FALSE", "MALE", "LOW", "HIGH"})
@@ -160,7 +160,8 @@ def guess_stand_ins(columns: Mapping[str, pl.Series]) -> dict[str, tuple[float, 
     for name, numbers in columns.items():
         ends = {end for end in (numbers.min(), numbers.max()) if isinstance(end, int | float)}
         found = [suspect for end in sorted(ends) if (suspect := _suspect(numbers, float(end)))]
-        if found and not names_a_code(name):
+        # Among codes, 9999 is one more.
+        if found := [suspect for suspect in found if suspect.value < 0 or not names_a_code(name)]:
             suspects[name] = found
     shared = Counter(suspect.value for found in suspects.values() for suspect in found)
     proven = {suspect.value for found in suspects.values() for suspect in found if suspect.strong}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from typica.tables.cleaning import UNPARSED, fold
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
+_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W\dA-Z_]+|#")
 _KEY_WORDS = frozenset({"id", "key", "uuid", "guid", "sku", "token", "hash", "email", "url"})
 _CODE_WORDS = frozenset(
     {"code", "no", "nr", "number", "num", "#", "ref", "account", "invoice", "phone", "tel", "telephone"}
@@ -14,6 +14,7 @@ _CODE_WORDS = frozenset(
 )
 _POSTAL_WORDS = frozenset({"zip", "zipcode", "postcode", "postalcode", "postal", "plz", "cep"})
 _DATE_WORDS = frozenset({"date", "dt", "dob", "birthday", "birthdate", "datum", "fecha", "timestamp"})
+_EVENT_WORDS = frozenset({"at", "on", "since", "joined", "created", "updated", "modified", "born", "signup"})
 _PLACE_WORDS = frozenset({"country", "region", "continent", "market", "territory", "iso", "geo"})
 
 
@@ -40,7 +41,7 @@ def names_a_code(name: str) -> bool:
 
 def names_a_date(name: str) -> bool:
     words = _words(name)
-    hinted = not _DATE_WORDS.isdisjoint((words[0], words[-1])) or words[-1] in ("at", "on")
+    hinted = not _DATE_WORDS.isdisjoint((words[0], words[-1])) or words[-1] in _EVENT_WORDS
     return (hinted and words[-2:] != ["to", "date"] and not names_a_key(name)) or name.endswith("日期")
 
 
@@ -48,12 +49,20 @@ def names_a_place(name: str) -> bool:
     return not _PLACE_WORDS.isdisjoint(_words(name))
 
 
+def literal_name(name: str) -> str:
+    """Polars takes the names * and ^...$ for patterns, so they get an underscore at the end."""
+    return f"{name}_" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 def distinct_names(cells: Sequence[str]) -> list[str]:
     """Trim the names, call a blank one column_N, and number the repeats.
 
     Names that differ only in case count as repeats, because they do in most databases.
     """
-    tidy = [" ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").split()) for cell in cells]
+    tidy = [
+        literal_name(" ".join(unicodedata.normalize("NFC", cell).replace("\ufeff", "").split()))
+        for cell in cells
+    ]
     written = {name.lower() for name in tidy}
     taken = {UNPARSED}
     repeats: dict[str, int] = {}
@@ -61,8 +70,8 @@ def distinct_names(cells: Sequence[str]) -> list[str]:
     for position, cell in enumerate(tidy, 1):
         name = stem = cell or f"column_{position}"
         while name.lower() in taken or (name != cell and name.lower() in written):
-            repeats[stem] = repeats.get(stem, 1) + 1
-            name = f"{stem}_{repeats[stem]}"
+            repeats[stem.lower()] = repeats.get(stem.lower(), 1) + 1
+            name = f"{stem}_{repeats[stem.lower()]}"
         taken.add(name.lower())
         names.append(name)
     return names
@@ -71,8 +80,17 @@ def distinct_names(cells: Sequence[str]) -> list[str]:
 def match_names(names: Sequence[str], wanted: Iterable[str]) -> dict[str, str]:
     """The renaming that gives columns the wanted names from which they differ only in case or spaces."""
     wanted, present = list(wanted), set(names)
-    absent = {fold(name): name for name in wanted if name not in present}
-    if not absent:
-        return {}
+    absent = [name for name in wanted if name not in present]
     exact = set(wanted)
-    return {name: absent.pop(fold(name)) for name in names if name not in exact and fold(name) in absent}
+    renamed: dict[str, str] = {}
+    for key in (fold, squash) if absent else ():
+        open_names = {key(name): name for name in sorted(set(absent) - set(renamed.values()))}
+        for name in names:
+            if name not in exact and name not in renamed and key(name) in open_names:
+                renamed[name] = open_names.pop(key(name))
+    return renamed
+
+
+def squash(name: str) -> str:
+    """The same for "Customer ID", "customer_id" and "CustomerID". Digits are not run together."""
+    return re.sub(r"(?<=[^\W\d])[ _-]+(?=\w)|(?<=\d)[ _-]+(?=[^\W\d])| (?=\()", "", fold(name))

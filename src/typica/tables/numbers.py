@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from typica.tables.cleaning import Cleaning
+from typica.tables.cleaning import SPACES, Cleaning
 
 _SPACES = " \u00a0\u202f\u2009"
 GROUPING_MARKS = (",", ".", "'", "’", *_SPACES)
@@ -15,9 +15,13 @@ _CURRENCY = (
 )
 # Units that are written against the digits. Any other word counts as a unit only after a space.
 _CLOSE_UNITS = (
-    r"%|％|‰|°[CF]?|[kmc]?m[²³23]?|[km]?g|lbs?|oz|m?[lL]|[KMGT]B|kWh?|ms|min|hrs?|yrs?|[kK]|\p{Han}{1,2}"
+    r"%|％|‰|°[CF]?|[kmc]?m[²³23]?|[km]?g|lbs?|oz|m?[lL]|[KMGT]B|kWh?|ms|min|hrs?|yrs?|[kK]"
+    r"|[万千公]?[元岁个件人次天米克斤里]"
 )
-_AFFIXES = rf"^[(+\-−]*(?<before>{_CURRENCY})?[\s(+\-−]*[.,]?\d(?:[\d\s.,'’]*\d)?\)?(?<after>\s?[^\d)]{{1,12}}?)?[)\-]?$"
+_AFFIXES = (
+    rf"^[(+\-−]*(?<before>{_CURRENCY})?[\s(+\-−]*[.,]?\d(?:[\d\s.,'’]*\d)?\)?"
+    r"(?<after>\s?[^\d)]{1,12}?)?[)\-]?$"
+)
 # A unit or a percent sign on only some cells would put two scales in one column.
 _UNIT_SHARE = 0.9
 
@@ -61,6 +65,8 @@ def _plain(text: pl.Series, cleaning: Cleaning) -> pl.Series:
     """The cells as a program writes numbers. One that does not fit the spelling comes out unparsable."""
     if not cleaning.marks and not cleaning.brackets and cleaning.decimal == ".":
         return text
+    if not cleaning.marks and not cleaning.brackets and not text.str.contains(".", literal=True).any():
+        return text.str.replace(cleaning.decimal, ".", literal=True)
     swaps = dict.fromkeys(sorted([*cleaning.marks, *_SPACES, ")"], key=len, reverse=True), "") | {"(": "-"}
     if cleaning.decimal != ".":
         swaps[cleaning.decimal] = "."
@@ -78,7 +84,7 @@ def _finite(plain: pl.Series) -> pl.Series:
 
 
 def _second_reading(text: pl.Series, cleaning: Cleaning) -> pl.Series:
-    text = text.str.strip_chars()
+    text = text.str.strip_chars(None if cleaning.loose else SPACES)
     plain = _plain(text, cleaning)
     if not cleaning.loose:
         return plain

@@ -11,13 +11,15 @@ import sqlalchemy as sa
 from typica.errors import TypicaError, unknown_name
 from typica.tables.database import connect, safe_name
 from typica.tables.frames import from_values
-from typica.tables.names import distinct_names
+from typica.tables.names import distinct_names, literal_name
 from typica.tables.raw import RawTable, batch_rows
 from typica.tables.spool import spooled
 
 COLLECTED = "typica_collected"
 # Python's rows take about ten times the memory of a frame's.
 _ROWS_A_BATCH = 8
+# Each protocol's code for a 4-byte float.
+_SINGLE_TYPE = {"postgresql": 700, "mysql": 4, "mariadb": 4}
 
 
 def open_database(url: str, table: str | None, query: str | None, share: float = 1) -> RawTable:
@@ -49,7 +51,7 @@ def open_database(url: str, table: str | None, query: str | None, share: float =
         with run(statement, execution_options=options) as result:
             if not result.returns_rows:
                 raise TypicaError(f"the query on {database} gives no rows; write a SELECT")
-            return spooled(_batches(result), raw, share)
+            return spooled(_batches(result, connection.dialect.name), raw, share)
 
 
 def find_table(connection: sa.Connection, wanted: str | None, database: str) -> tuple[str | None, str]:
@@ -59,10 +61,8 @@ def find_table(connection: sa.Connection, wanted: str | None, database: str) -> 
     def listed(schema: str | None) -> list[str]:
         names = [*inspector.get_table_names(schema), *inspector.get_view_names(schema)]
         if connection.dialect.name == "postgresql":
-            names += [
-                *inspector.get_materialized_view_names(schema),
-                *inspector.get_foreign_table_names(schema),
-            ]  # type: ignore[attr-defined]
+            names += inspector.get_materialized_view_names(schema)
+            names += inspector.get_foreign_table_names(schema)  # type: ignore[attr-defined]
         return sorted(names)
 
     def match(name: str, among: Sequence[str]) -> str | None:
@@ -104,22 +104,25 @@ def _select_all(connection: sa.Connection, schema: str | None, name: str) -> sa.
     """In key order where there is a key, so that the same table gives the same result."""
     key = sa.inspect(connection).get_pk_constraint(name, schema)["constrained_columns"]
     table = sa.table(sa.quoted_name(name, True), schema=schema and sa.quoted_name(schema, True))
-    order = [sa.column(sa.quoted_name(column, True)) for column in key]
+    order: list[sa.ColumnClause[Any]] = [sa.column(sa.quoted_name(column, True)) for column in key]
     return sa.select(sa.text("*")).select_from(table).order_by(*order)
 
 
-def _batches(result: sa.Result[Any]) -> Iterator[pl.DataFrame]:
-    names = list(result.keys())
+def _batches(result: sa.CursorResult[Any], dialect: str) -> Iterator[pl.DataFrame]:
+    names = [literal_name(name) for name in result.keys()]  # noqa: SIM118 - a result is not a dict.
     if len(set(names)) < len(names) or not all(names):
         names = distinct_names(names)
+    described = result.cursor.description if result.cursor else [(None, None)] * len(names)
+    singles = [column[1] == _SINGLE_TYPE.get(dialect, ...) for column in described]
     yield pl.DataFrame(schema=dict.fromkeys(names, pl.Null))
     while rows := result.fetchmany(max(1, batch_rows(len(names)) // _ROWS_A_BATCH)):
-        yield pl.DataFrame(
-            [_column(name, list(cells)) for name, cells in zip(names, zip(*rows, strict=True), strict=True)]
-        )
+        columns = zip(names, zip(*rows, strict=True), singles, strict=True)
+        yield pl.DataFrame([_column(name, list(values), single) for name, values, single in columns])
 
 
-def _column(name: str, values: list[Any]) -> pl.Series:
+def _column(name: str, values: list[Any], single: bool) -> pl.Series:
+    if single:
+        return pl.Series(name, values, pl.Float32)
     if isinstance(next((value for value in values if value is not None), None), Decimal):
         whole = all(value is None or value.as_tuple().exponent == 0 for value in values)
         values = [None if value is None else int(value) if whole else float(value) for value in values]

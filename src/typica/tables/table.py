@@ -134,7 +134,15 @@ def _run(parts: Iterator[Part]) -> Iterator[pl.DataFrame]:
 def examine_raw(
     raw: RawTable, missing: Missing, text: Collection[str], like: Mapping[str, Cleaning] | None
 ) -> Findings:
-    return examine(raw.probe, missing, like, loose=raw.loose, text=text, decimal_hint=raw.decimal_hint)
+    return examine(
+        raw.probe,
+        missing,
+        like,
+        loose=raw.loose,
+        text=text,
+        decimal_hint=raw.decimal_hint,
+        complete=raw.parts is None,
+    )
 
 
 def stand_in_notices(guessed: Mapping[str, tuple[float, ...]]) -> list[str]:

@@ -1,23 +1,25 @@
 """Set aside the rows of a sheet or text file that are not data: notes below the table, and totals."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from typica.tables.clean import clean
+from typica.tables.clean import clean_column
 from typica.tables.cleaning import UNPARSED
+from typica.tables.grid import without_rows
 from typica.tables.infer import infer_cleaning
 from typica.tables.layout import Body, Row, count_filled
 
 _TOTAL = (
-    r"(?:grand |sub-? ?|overall )?totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|zwischensumme|totale|totaal"
-    r"|total g[eé]n[eé]ral|total geral|somme|suma|razem|итого|всего|合计|总计|小计|合計|總計|総計|小計|합계"
+    r"(?:grand |sub-? ?|overall )?totals?|sum|summe|gesamt(?:summe|ergebnis)?|insgesamt|zwischensumme"
+    r"|totale|totaal|total g[eé]n[eé]ral|total geral|somme|suma|razem|итого|всего"
+    r"|合计|总计|小计|合計|總計|総計|小計|합계"
 )
-_LABEL = (
-    rf"(?i)^\s*(?:(?:.{{1,40}} )?(?:{_TOTAL})|(?:{_TOTAL})[ :(].{{0,40}}|all|average|mean|平均)\s*[:：]?\s*$"
-)
+_MEAN = "average|mean|平均"
+_LABEL = rf"(?i)^\s*(?:(?:.{{1,40}} )?(?:{_TOTAL})|(?:{_TOTAL})[ :(].{{0,40}}|all|{_MEAN})\s*[:：]?\s*$"
 _BARE_LABEL = re.compile(rf"(?i)(?:{_TOTAL})\s*[:：]?")
 _NOTE = re.compile(
     r"(?i)(?:(?:data )?sources?|notes?|quelle|fuente|注|备注|数据来源|来源)\s*[:：]|[*©†]|# |```|-{3,}|={3,}"
@@ -27,6 +29,7 @@ _NOTE = re.compile(
 _MOST_NOTES = 30
 _LABEL_COLUMNS = 4  # A total's label stands in one of the first columns.
 _MOST_TOTALS = 2000
+_FEWEST_PARTS = 3  # With fewer, a row without a label may equal their sum by chance.
 _ROUNDING = 0.005  # The parts of a printed total are rounded.
 
 
@@ -88,83 +91,72 @@ def _notes(tail: Sequence[Row]) -> list[int]:
         prose = " " in cell and cell not in known and not body.tally(row)[0]
         wordier = cell.count(" ") > max((other.count(" ") for other in known), default=0) + 1
         apart = not any(tail[at - 1]) and all(any(other) for other in tail[used[0] : at - 2])
-        if (_NOTE.match(cell) and cell not in known) or (
-            prose and (column in body.valued or wordier or apart)
-        ):
-            # What follows the first note is a note too, unless it is plainly a row of data.
-            if not any(body.is_data(tail[later]) for later in sparse[position + 1 :]):
-                return sparse[position:]
+        unlike = prose and (column in body.valued or wordier or apart)
+        # What follows the first note is a note too, unless it is plainly a row of data.
+        closing = not any(body.is_data(tail[later]) for later in sparse[position + 1 :])
+        if closing and (unlike or (_NOTE.match(cell) and cell not in known)):
+            return sparse[position:]
     return []
 
 
 def _totals(frame: pl.DataFrame, tail: Sequence[Row], whole: bool) -> list[int]:
     """Rows that are labelled as totals, or come last without a label, and that the other rows add up to."""
     columns = [cells for cells in frame.get_columns() if cells.name != UNPARSED]
-    labelled: set[int] = set()
+    labels: dict[int, str] = {}
     for cells in columns[:_LABEL_COLUMNS]:
         searched = cells if whole else cells.tail(_LABEL_COLUMNS)
-        labelled.update(searched.str.contains(_LABEL).arg_true() + (len(cells) - len(searched)))
+        rows = searched.str.contains(_LABEL).arg_true() + (len(cells) - len(searched))
+        if len(rows) <= _MOST_TOTALS:
+            labels.update(zip(rows, cells.gather(rows), strict=True))
     last = frame.height - 1
-    # Cells that are filled in every other row are blank in the last.
-    gaps = [
-        i
-        for i, cell in enumerate(tail[-1])
-        if not cell
-        and all(
-            row[i]
-            for row in tail[:-1]
-            if row is not tail[-1] and not any(re.match(_LABEL, c) for c in row[:_LABEL_COLUMNS])
-        )
-    ]
-    suspects = sorted(labelled | ({last} if gaps and whole else set()))
-    if not suspects or len(suspects) > min(_MOST_TOTALS, frame.height // 2):
+    plain = [row for row in tail[:-1] if not any(re.match(_LABEL, cell) for cell in row[:_LABEL_COLUMNS])]
+    # The last row is blank where every other is filled.
+    gaps = any(not cell and all(row[i] for row in plain) for i, cell in enumerate(tail[-1]))
+    suspects = sorted({*labels, *([last] if gaps and whole else [])})
+    if not suspects or len(suspects) > frame.height // 2:
         return []
-    others = frame.filter(~pl.int_range(pl.len()).is_in(suspects))
-    cleaning = {name: c for name, c in infer_cleaning(others).items() if c.kind == "number"}
-    if not cleaning:
+    cleaning = infer_cleaning(without_rows(frame, suspects))
+    amounts = [cells for cells in columns if cleaning[cells.name].kind == "number"]
+    if not amounts:
         return []
-    typed = clean(pl.DataFrame([cells for cells in columns if cells.name in cleaning]), cleaning)
-    numbers = pl.DataFrame(
-        [typed.get_column(name).cast(pl.Float64).alias(str(i)) for i, name in enumerate(cleaning)]
-    )
-    parts = numbers.select(pl.when(~pl.int_range(pl.len()).is_in(suspects)).then(pl.all()).name.keep())
-    found, previous = [], -1
+    numbers = pl.DataFrame([clean_column(c, cleaning[c.name])[0].cast(pl.Float64) for c in amounts])
+    parts = without_rows(numbers, suspects)
+
+    found, groups, previous = [], 0, -1
     for at in suspects:
-        row = numbers.row(at)
-        spans = [parts, parts.slice(previous + 1, at - previous - 1)] if whole else []
-        if any(_adds_up(row, span, labelled=at in labelled) for span in spans):
+        row, group = numbers.row(at), numbers.slice(previous + 1, at - previous - 1)
+        if whole and _adds_up(row, parts, labels.get(at)):
             found.append(at)
-        elif (
-            at == last
-            and any(_BARE_LABEL.fullmatch(cell) for cell in tail[-1])
-            and len(labelled) == len(found) + 1
-        ):
-            # The sum cannot be checked, or is of more rows than were exported. A firm named Total has no gaps.
-            beyond = [v > top for v, top in zip(row, parts.max().row(0), strict=True) if None not in (v, top)]
-            misplaced = any(
-                _BARE_LABEL.fullmatch(c)
-                for c, cells in zip(tail[-1], columns, strict=True)
-                if cells.name in cleaning
-            )
-            if misplaced or (gaps and (any(beyond) or not beyond)) or (not whole and beyond and all(beyond)):
-                found.append(at)
+            groups += 1
+        elif whole and at in labels and _adds_up(row, group, labels[at]):
+            found.append(at)
+            groups += group.height > 1
         previous = at
-    # Where most rows with such a label are not sums, it is a category and the few that match do so by chance.
-    return found if 2 * len(found) > len(labelled) else [at for at in found if at == last]
+    # Where most rows with such a label are not sums of several, it is a category, and a match is chance.
+    if 2 * groups <= len(labels) - (last not in found and last in labels):
+        found = [at for at in found if at == last and len(labels) <= 1]
+    label = labels.get(last, "").strip()
+    if last not in found and _BARE_LABEL.fullmatch(label) and len(labels) == len(found) + 1:
+        # The sum cannot be checked, or is of more rows than were exported. A firm named Total has no gaps.
+        pairs = zip(numbers.row(last), parts.max().row(0), strict=True)
+        beyond = [value > top for value, top in pairs if value is not None and top is not None]
+        among_numbers = any((cells[last] or "").strip() == label for cells in amounts)
+        if among_numbers or (gaps and any(beyond)) or (not whole and beyond and all(beyond)):
+            found.append(last)
+    return found
 
 
-def _adds_up(row: tuple[float | None, ...], parts: pl.DataFrame, labelled: bool) -> bool:
-    sums = means = compared = 0
+def _adds_up(row: tuple[float | None, ...], parts: pl.DataFrame, label: str | None) -> bool:
+    mean = label is not None and re.match(rf"(?i)\s*(?:{_MEAN})\W*$", label)
+    matches = []
     for value, column in zip(row, parts.get_columns(), strict=True):
-        if not value or column.count() < (1 if labelled else 3):
-            continue
-        total = float(column.sum())
-        compared += 1
-        if labelled:
-            sums += abs(value - total) <= _ROUNDING * abs(total)
-            means += abs(value - total / column.count()) <= _ROUNDING * abs(value) and column.n_unique() > 2
-        else:
-            sums += abs(value - total) <= 1e-9 * abs(total) and (column != 0).sum() >= 3
-    if not labelled:
-        return sums == compared > 0
-    return compared > 0 and (3 * sums >= compared or means == compared)
+        if value and column.count():
+            expected = float(column.sum()) / (column.count() if mean else 1)
+            if label is None:
+                matches.append(math.isclose(value, expected) and (column != 0).sum() >= _FEWEST_PARTS)
+            else:
+                matches.append(math.isclose(value, expected, rel_tol=_ROUNDING))
+    if label is None or mean:
+        return bool(matches) and all(matches)
+    # A total row also holds codes, years and averages.
+    return bool(matches) and 3 * sum(matches) >= len(matches)

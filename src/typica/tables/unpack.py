@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice
@@ -23,8 +23,14 @@ _ENCODING_SAMPLE, _ENCODING_LINES = 16 << 10, 1000
 # What spreadsheets and databases save in. With rarer encodings as candidates, short files are misjudged.
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp932", "cp949", "cp874", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp874"),
     *(f"cp{page}" for page in range(1250, 1257)),
+)
+# € £ ¥ ° ± ² ³ ½ ×, a no-break space, quotes and dashes in cp1252, where they are not part of a word.
+_LONE_SIGNS = re.compile(
+    rb"(?<![\x80-\xff])\xa0?"
+    rb"(?:[\x80\xa0\x92-\x94\x96]|\xb0[CF]\b|(?:[\xa3\xa5\xb0-\xb2\xbd\xd7]|(?<=m)\xb3)(?![@-~]))"
+    rb"\xa0?(?![\x80-\xff])"
 )
 _PACKINGS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"PK\x03\x04": "zip"}
 
@@ -51,7 +57,7 @@ class Stored:
 
 
 def store(chunks: Iterable[bytes]) -> Stored:
-    """Keep a stream so that it can be read again: in memory, or in a private file that goes with the result."""
+    """Keep a stream to read it again: in memory, or in a private file that goes with the result."""
     chunks = iter(chunks)
     held = bytearray()
     for chunk in chunks:
@@ -127,26 +133,41 @@ def _unpacking(file: IO[bytes], packing: str, name: str) -> Any:
 
 
 def encoding_of(chunks: Iterable[bytes], name: str) -> str:
-    """Ask chardet about the first stretch that is not plain ASCII."""
+    """Ask chardet about the first chunk that is not plain ASCII. Chunks are cut between lines."""
     for chunk in chunks:
         if not chunk.isascii() or b"\0" in chunk[:4]:
             break
     else:
         return "utf-8"
+    with suppress(UnicodeDecodeError):
+        if "\0" not in chunk.decode()[:4]:
+            return "utf-8"  # The usual file need not wait for chardet to load its models.
     import chardet
 
     sample = chunk[:_ENCODING_SAMPLE]
-    if chunk.count(b"\0", 0, 400) < 20 and not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        # Digits and repeated cells drown the few letters that tell encodings apart.
-        lines = islice((line for line in chunk.splitlines() if not line.isascii()), _ENCODING_LINES)
-        cells = dict.fromkeys(re.split(rb'[,;"\t\n\0\x1b]', b"\n".join(lines)))
-        sample = b" ".join(cell for cell in cells if not cell.isascii())[:_ENCODING_SAMPLE] + b" "
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+    # Control bytes mean UTF-16, or no text at all.
+    wide = len(re.findall(rb"[\x00\x02-\x08\x0e-\x1a]", chunk[:400])) > min(len(chunk), 400) // 20
+    if not wide and not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        sample = _telling_cells(chunk)
+    found = chardet.detect(
+        sample,
+        max_bytes=_ENCODING_SAMPLE,
+        include_encodings=_ENCODINGS,
+        compat_names=False,
+        empty_input_encoding="cp1252",
+    )["encoding"]
     if found is None:
         raise TypicaError(
             f"{name} is not a table that Typica reads; save it as CSV, xlsx, Parquet or JSON Lines"
         )
     return "utf-8" if found in ("ascii", "utf-8-sig") else found
+
+
+def _telling_cells(chunk: bytes) -> bytes:
+    """Digits, signs and repeated cells would drown the few letters that tell encodings apart."""
+    lines = islice((line for line in chunk.splitlines() if not line.isascii()), _ENCODING_LINES)
+    cells = dict.fromkeys(re.split(rb'[,;"\t\n\0\x1b]', b"\n".join(lines)))
+    return b"".join(cell + b" " for cell in cells if not _LONE_SIGNS.sub(b"", cell).isascii())
 
 
 def to_utf8(stored: Stored, encoding: str, name: str) -> Stored:

@@ -50,8 +50,8 @@ def _fill(book: Any, sheet: Any, batches: Iterator[list[pl.Series]], name: str) 
             row, width = 1, len(columns)
             bold = book.add_format({"bold": True})
             for at, cells in enumerate(columns):
-                longest = cells.head(200).cast(pl.String).str.len_chars().max() or 0
-                sheet.set_column(at, at, min(_WIDEST, max(len(cells.name), int(longest)) + 3))
+                longest = max(map(len, [cells.name, *cells.head(200).cast(pl.String).drop_nulls()]))
+                sheet.set_column(at, at, min(_WIDEST, longest + 3))
                 _text_writer(sheet)(0, at, cells.name, bold)
         values, writers, styles = (
             zip(*(_prepared(sheet, cells, name) for cells in columns), strict=True)
@@ -79,7 +79,7 @@ def _does_not_fit(name: str, why: str) -> TypicaError:
 def _text_writer(sheet: Any) -> Callable[..., object]:
     def write(row: int, column: int, text: str, style: object) -> None:
         if text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would take this for rich text and copy it into the XML as it is. Readers trim the space.
+            # XlsxWriter would copy this into the XML as rich text. Reading trims the space.
             text += " "
         sheet.write_string(row, column, text, style)
 

@@ -12,6 +12,7 @@ from typica.errors import TypicaError
 from typica.tables.atomic import whole_file
 from typica.tables.clean import as_text
 from typica.tables.formulas import guard
+from typica.tables.parquet import write_parquet
 from typica.tables.table import conform
 
 Batches = Iterator[pl.DataFrame]
@@ -65,20 +66,6 @@ def _spelt(cells: pl.Series) -> pl.Series:
     return guard(cells) if cells.dtype == pl.String else cells
 
 
-def _write_parquet(batches: Batches, path: Path) -> None:
-    first, second = next(batches), next(batches, None)
-    with path.open("wb") as file:
-        if second is None:
-            first.write_parquet(file)
-            return
-        # Only pyarrow takes batches as they come. Its import is paid for by large tables alone.
-        from pyarrow.parquet import ParquetWriter
-
-        with ParquetWriter(file, first.to_arrow().schema, compression="zstd") as writer:
-            for batch in chain([first, second], batches):
-                writer.write_table(batch.to_arrow())
-
-
 def _json_ready(batch: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame([cells if cells.dtype.is_nested() else flat(cells) for cells in batch.get_columns()])
 
@@ -107,7 +94,7 @@ def _write_workbook(batches: Batches, path: Path) -> None:
 _WRITERS: dict[str, Callable[[Batches, Path], None]] = {
     "csv": _write_delimited,
     "tsv": _write_delimited,
-    "parquet": _write_parquet,
+    "parquet": write_parquet,
     "xlsx": _write_workbook,
     "jsonl": _write_json_lines,
     "ndjson": _write_json_lines,
