@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Protocol
 
 import polars as pl
@@ -71,8 +72,9 @@ class Kept:
 class TablePasses:
     """A source that is quick to read is read for each pass. Text is parsed once, and kept."""
 
-    def __init__(self, table: Table, threads: int, may_vary: bool) -> None:
+    def __init__(self, table: Table, files: Sequence[Path], threads: int, may_vary: bool) -> None:
         """`may_vary` says that another reading could give the rows in another order."""
+        self._files, self._stamps = files, _stamps(files)
         self._table, self._threads, self._may_vary = table, threads, may_vary
         self.columns = list(table.cleaning)
         self.row_bytes = int(table.probe.estimated_size()) // max(table.probe.height, 1) + 1
@@ -104,12 +106,22 @@ class TablePasses:
             yield from self._kept.read(columns)
             return
         left = self.total
+        self._require_unchanged()
         for block in self._table.batches(columns):
             if (left := left - len(block)) < 0:
                 break
             yield block
         if left:
             raise changed_meanwhile(self._table.name)
+        self._require_unchanged()
+
+    def _require_unchanged(self) -> None:
+        if _stamps(self._files) != self._stamps:
+            raise changed_meanwhile(self._table.name)
+
+
+def _stamps(files: Sequence[Path]) -> list[tuple[int, int]]:
+    return [(status.st_size, status.st_mtime_ns) for status in (f.stat() for f in files if f.is_file())]
 
 
 def numbered(passes: Passes, columns: Sequence[str]) -> Iterator[pl.DataFrame]:

@@ -21,7 +21,7 @@ WIDEST = 2 * STEPS  # A wider bump is scatter.
 FLANK = 3  # Steps on each side that show what the tail alone holds.
 CONTRAST = 3  # A bump has this many times the rows of its flanks, and more than chance explains.
 LEAST_ROWS = 10  # Fewer are read as quickly row by row.
-SAME_PLACE = 3.0  # In deviations. A group that is far in two columns may make a bump in each.
+SAME_PLACE = 3.0  # In deviations. A group that is far in two columns makes a bump in each.
 MOST_GROUPS, MOST_NAMED = 5, 3
 
 
@@ -55,35 +55,45 @@ class FarRows:
     def count(
         self, rows: pl.DataFrame, clusters: NDArray[np.integer], reaches: NDArray[np.floating]
     ) -> pl.DataFrame:
-        """One line for each direction and step. `reaches` is each row's distance over its cluster's reach."""
+        """One line for each direction and step. `reaches` is each row's distance over its cluster's reach.
+
+        A row counts in the direction of each fence that it passes or, if it passes none, of its cluster.
+        """
         values = {code.column: as_numbers(rows.get_column(code.column)) for code in self.numbers}
         units = {code.column: code.log_unit for code in self.numbers}
-        direction, excess = -1 - clusters.astype(np.int64), np.ones(len(rows))
+        within, ways = np.ones(len(rows), bool), []
         with np.errstate(all="ignore"):
             for at, fence in enumerate(self.fences):
                 if fence.column in values:
                     low, high = signed_log(np.array([fence.low, fence.high]), units[fence.column]) / 2
                     past = (signed_log(values[fence.column], units[fence.column]) - low - high) / (high - low)
-                    direction = np.where(np.abs(past) > excess, 2 * at + (past > 0), direction)
-                    excess = np.fmax(excess, np.abs(past))
-            excess = np.where(direction < 0, reaches, excess)
-            steps = np.minimum(np.log2(excess) * STEPS, LAST_STEP)
-        lines = {"direction": direction, "step": steps, "rows": np.ones(len(rows), np.int64)}
+                    beyond = np.flatnonzero(np.abs(past) > 1)
+                    ways.append((beyond, 2 * at + (past[beyond] > 0), np.abs(past[beyond])))
+                    within[beyond] = False
+        beyond = np.flatnonzero(within & (reaches > 1))
+        ways.append((beyond, -clusters[beyond], reaches[beyond]))
+        chosen, directions, excess = map(np.concatenate, zip(*ways, strict=True))
+        lines = {
+            "direction": directions.astype(np.int64),
+            "step": np.minimum(np.log2(excess) * STEPS, LAST_STEP).astype(np.int64),
+            "first": rows[ROW].to_numpy()[chosen].astype(np.int64),
+            "rows": np.ones(len(chosen), np.int64),
+        }
         for at, code in enumerate(self.numbers):
-            lines[f"sum{at}"] = np.nan_to_num(values[code.column], nan=code.fill)
-        counted = pl.DataFrame(lines).with_columns(first=rows[ROW].cast(pl.Int64)).filter(excess > 1)
-        return add_counts(counted.with_columns(pl.col("step").cast(pl.Int64)))
+            lines[f"sum{at}"] = np.nan_to_num(values[code.column][chosen], nan=code.fill)
+        return add_counts(pl.DataFrame(lines))
 
     def groups(self, counts: pl.DataFrame) -> tuple[RareGroup, ...]:
         """The largest first."""
-        found: list[pl.DataFrame] = []
+        bumps = []
         for lines in counts.sort("direction", "step").partition_by("direction"):
             rows = np.bincount(lines["step"].to_numpy(), lines["rows"].to_numpy(), LAST_STEP + 1)
-            for start, stop in _bumps(rows):
-                bump = lines.filter(pl.col("step").is_between(start, stop, "left"))
-                twin = next((at for at, each in enumerate(found) if self._together(each, bump)), None)
-                found.append(bump if twin is None else pl.concat([found.pop(twin), bump]))
-        return tuple(sorted(map(self._described, found), key=lambda group: -group.rows)[:MOST_GROUPS])
+            bumps += [lines.filter(pl.col("step").is_between(*steps, "left")) for steps in _bumps(rows)]
+        found: list[pl.DataFrame] = []
+        for bump in sorted(bumps, key=lambda bump: -bump["rows"].sum()):
+            if len(found) < MOST_GROUPS and not any(self._together(bump, each) for each in found):
+                found.append(bump)
+        return tuple(map(self._described, found))
 
     def _means(self, lines: pl.DataFrame) -> NDArray[np.float64]:
         sums = [lines[f"sum{at}"].sum() for at in range(len(self.numbers))]

@@ -18,7 +18,7 @@ from typica.prepare.columns import choose_columns, rename_in_options, resolve_na
 from typica.prepare.rollup import Rollup, plan_rollup
 from typica.tables.cleaning import Cleaning
 from typica.tables.marks import unmarked
-from typica.tables.source import Table, open_table
+from typica.tables.source import Table, input_files, open_table
 from typica.threads import thread_count
 
 SAMPLE_ROWS = 100_000  # Shares are then good to 0.3 points, and a group of 1% has 1,000 rows.
@@ -69,7 +69,9 @@ def _open_here(source: Any, options: Options, like: Mapping[str, Cleaning] | Non
     from typica.engines.stream import StreamEngine
 
     threads = options.threads or thread_count()
-    return table, StreamEngine(TablePasses(table, threads, is_lazy), threads, _may_repeat(table, options))
+    # A database's rows were copied when it was opened, so its file is free to change.
+    passes = TablePasses(table, input_files(source) if table.origin == "file" else (), threads, is_lazy)
+    return table, StreamEngine(passes, threads, _may_repeat(table, options))
 
 
 def _may_repeat(table: Table, options: Options) -> bool:

@@ -1,5 +1,7 @@
 """Write Parquet from batches, holding only a few at a time."""
 
+import os
+import re
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
@@ -14,6 +16,16 @@ _GLANCE_SECONDS = 0.05  # Between looks at whether the other side has failed.
 
 def write_parquet(batches: Iterator[pl.DataFrame], path: Path) -> None:
     """There must be a batch, and all have one schema."""
+    try:
+        _write(batches, path)
+    except pl.exceptions.ComputeError as error:
+        # Polars reports a full disk as a fault in the format.
+        if code := re.search(r"\(os error (\d+)\)", str(error)):
+            raise OSError(int(code[1]), os.strerror(int(code[1]))) from error
+        raise
+
+
+def _write(batches: Iterator[pl.DataFrame], path: Path) -> None:
     first, second = next(batches), next(batches, None)
     with path.open("wb") as file:
         if second is None:

@@ -1,0 +1,188 @@
+"""Tables larger than memory, and Spark: memory, growth, speed, and agreement with a run in memory.
+
+python benchmarks/scale.py --work FOLDER [--only parquet csv same spark] [--shrink 10]
+
+The tables are generated into the work folder, which needs 25 GB, and are kept for the next run.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from scale_tables import table
+
+Line = tuple[str, str, str, bool]  # What, target, figure, and whether it is met.
+
+MILLIONS = {"parquet": 100, "csv": 61}  # The CSV file then has 5 GB.
+REWRITE = "import sys, polars as pl; pl.scan_{0}(sys.argv[1]).sink_{0}(sys.argv[2])"
+CLUSTERS = 20
+# Plain k-means on the numbers as they are, which is the problem that MLlib solves.
+PLAIN = {
+    "k": CLUSTERS,
+    "method": "kmeans",
+    **dict.fromkeys(("scale", "outliers", "reduce", "redundant"), "none"),
+}
+
+
+def measured(*arguments: object) -> tuple[float, float]:
+    """The seconds and the peak GB of a new Python process, from its start to its end."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{arguments} failed")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
+
+
+def made(work: Path, kind: str, millions: int, form: str) -> Path:
+    """Made in another process, as a child would inherit the peak memory of this one."""
+    code = f"from scale_tables import *; table(Path({str(work)!r}), {kind!r}, {millions}, {form!r})"
+    if not (work / f"{kind}_{millions}m.{form}").exists():
+        subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
+    return table(work, kind, millions, form)
+
+
+def streaming(work: Path, form: str, shrink: int) -> Iterator[Line]:
+    millions = MILLIONS[form] // shrink
+    tenth = max(millions // 10, 1)
+    small, large = made(work, "mixed", tenth, form), made(work, "mixed", millions, form)
+    what = f"{millions}M x 12 {'CSV' if form == 'csv' else 'Parquet'}, {large.stat().st_size / 1e9:.1f} GB"
+    find, output = ("-m", "typica", "find"), work / "output"
+    measured(*find, small)  # Compiles the kernels.
+    with large.open("rb") as file:
+        while file.read(1 << 24):  # Both sides find the file in the system's cache.
+            pass
+    (small_seconds, _), (seconds, peak) = measured(*find, small), measured(*find, large)
+    writing_seconds, writing_peak = measured(*find, large, "-o", output)
+    shutil.rmtree(output)
+    peer_seconds, _ = measured("-c", REWRITE.format(form), large, work / "rewritten")
+    (work / "rewritten").unlink()
+    figure = f"{peak:.2f} GB; {writing_peak:.2f} GB with labels written"
+    yield f"{what}: peak memory", "under 2 GB", figure, max(peak, writing_peak) < 2
+    growth = seconds / small_seconds
+    figure = f"{growth:.1f}x ({small_seconds:.1f} s, {seconds:.1f} s)"
+    yield f"{what}: time against {tenth}M rows", "at most 11x", figure, growth <= 11
+    ratio = writing_seconds / peer_seconds
+    figure = f"{ratio:.2f}x ({writing_seconds:.1f} s, Polars {peer_seconds:.1f} s)"
+    yield f"{what}: labels written, against Polars rewriting it", "at most 3x", figure, ratio <= 3
+
+
+def own_cost(result: object, rows: pl.DataFrame) -> float:
+    clusters = result.learnt.labelling.clusters
+    return float(np.square(clusters.locate(clusters.encoding.encode(rows))[1]).sum())
+
+
+def against_memory(what: str, source: object, rows: pl.DataFrame) -> Line:
+    import typica
+
+    found, in_memory = typica.find(source), typica.find(rows)
+    is_same = found.verdict == in_memory.verdict == "natural" and found.patterns == in_memory.patterns
+    gap = abs(own_cost(found, rows) / own_cost(in_memory, rows) - 1)
+    figure = f"{'the same' if is_same else 'other'} rules, names and counts; cost differs by {gap:.5%}"
+    return (
+        f"{what}, against in memory",
+        "the same patterns; cost within 0.1%",
+        figure,
+        is_same and gap <= 0.001,
+    )
+
+
+def same(work: Path) -> Iterator[Line]:
+    path = made(work, "mixed", 3, "parquet")
+    yield against_memory("3M x 12 streamed", path, pl.read_parquet(path))
+    session = spark_session(work)
+    yield against_memory("3M x 12 on Spark", session.read.parquet(str(path)), pl.read_parquet(path))
+
+
+def spark_session(work: Path) -> object:
+    os.environ.update(SPARK_LOCAL_IP="127.0.0.1", PYSPARK_PYTHON=sys.executable)
+    from pyspark.sql import SparkSession
+
+    settings = {
+        "spark.driver.memory": "6g",  # MLlib keeps the vectors in memory.
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "ERROR",
+        "spark.local.dir": str(work),
+    }
+    return SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
+
+
+def typica_centres(frame: object) -> np.ndarray:
+    import typica
+
+    clusters = typica.find(frame, **PLAIN).learnt.labelling.clusters
+    codes = clusters.encoding.numbers
+    assert [code.column for code in codes] == frame.columns
+    return clusters.matrix * [code.spread / code.weight**0.5 for code in codes] + [
+        code.centre for code in codes
+    ]
+
+
+def mllib_centres(frame: object) -> np.ndarray:
+    from pyspark.ml.clustering import KMeans
+    from pyspark.ml.feature import VectorAssembler
+
+    vectors = VectorAssembler(inputCols=frame.columns, outputCol="features").transform(frame)
+    return np.array(KMeans(k=CLUSTERS, seed=0).fit(vectors.select("features")).clusterCenters())
+
+
+def plain_cost(path: Path, centres: np.ndarray) -> float:
+    cost = 0.0
+    for batch in pl.scan_parquet(path).collect_batches():
+        points = batch.to_numpy()
+        cost += np.square(points).sum() + (np.square(centres).sum(1) - 2 * points @ centres.T).min(1).sum()
+    return cost
+
+
+def spark(work: Path, shrink: int) -> Iterator[Line]:
+    millions = max(10 // shrink, 1)
+    path = made(work, "blobs", millions, "parquet")
+    session = spark_session(work)
+    warm_up = work / "blobs_head.parquet"
+    pl.read_parquet(path, n_rows=120_000).write_parquet(warm_up, row_group_size=30_000)
+    seconds, costs = [], []
+    for fit in (typica_centres, mllib_centres):
+        fit(session.read.parquet(str(warm_up)))
+        start = time.perf_counter()
+        centres = fit(session.read.parquet(str(path)))
+        seconds.append(time.perf_counter() - start)
+        costs.append(plain_cost(path, centres))
+        print(f"{fit.__name__}: {seconds[-1]:.1f} s, cost {costs[-1]:.6g}", file=sys.stderr)
+    speed, cost = seconds[1] / seconds[0], costs[0] / costs[1]
+    figure = f"{speed:.1f}x ({seconds[0]:.1f} s, MLlib {seconds[1]:.1f} s); {cost:.3f} of its cost"
+    what = f"k-means on Spark, {millions}M x 16, k = {CLUSTERS}"
+    yield what, "3x MLlib, at equal or lower cost", figure, speed >= 3 and cost <= 1
+
+
+def main() -> None:
+    sections = ("parquet", "csv", "same", "spark")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--data", help="not used: this benchmark generates its tables")
+    parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "typica-scale")
+    parser.add_argument("--only", nargs="+", choices=sections, default=sections)
+    parser.add_argument("--shrink", type=int, default=1, help="divide the rows by this, for a quick look")
+    given = parser.parse_args()
+    work = given.work.resolve()
+    runs = {
+        "parquet": streaming(work, "parquet", given.shrink),
+        "csv": streaming(work, "csv", given.shrink),
+        "same": same(work),
+        "spark": spark(work, given.shrink),
+    }
+    print("| what | target | figure | |\n|---|---|---|---|")
+    for section in sorted(given.only, key=sections.index):
+        for what, target, figure, is_met in runs[section]:
+            print(f"| {what} | {target} | {figure} | {'met' if is_met else 'missed'} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""The quick ways to encode a long block give what a single row gets."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from typica.kernels.blocks import add_rows
+from typica.prepare.encoding import (
+    KERNEL_ROWS,
+    CategoryCode,
+    Encoding,
+    NumberCode,
+    level_positions,
+    outside_levels,
+)
+
+WORDS = [f"word {number}" for number in range(12)]
+CASES = [
+    ([*WORDS, None], tuple(WORDS[:3])),
+    ([*WORDS, None], (WORDS[4], None, WORDS[1])),
+    ([*WORDS, None], tuple(WORDS[:10])),
+    ([*WORDS, None], (*WORDS[:5], None, *WORDS[5:10])),
+    ([True, False, None], (False, True)),
+    ([*range(12), None], (3.0, 1, None)),
+    ([*range(12), None], (None, *range(9, 0, -1))),
+    ([0.5, 1.0, None], (1, 0.5)),
+]
+
+
+@pytest.mark.parametrize(("values", "levels"), CASES)
+def test_levels_are_found_as_by_a_naive_search(values, levels):
+    cells = pl.Series(values).gather(np.random.default_rng(0).integers(len(values), size=500))
+    expected = np.array([levels.index(cell) if cell in levels else len(levels) for cell in cells])
+    assert (level_positions(cells, levels) == expected).all()
+    assert outside_levels(cells, levels).tolist() == np.flatnonzero(expected == len(levels)).tolist()
+
+
+def test_a_long_block_is_encoded_as_its_rows_are_alone():
+    rng, rows = np.random.default_rng(0), KERNEL_ROWS + 77
+    table = pl.DataFrame(
+        {
+            "x": pl.Series(rng.lognormal(size=rows)).scatter([0, rows - 2], None),
+            "n": rng.integers(100, size=rows),
+            "word": rng.choice(WORDS[:5], rows),
+            "flag": rng.random(rows) < 0.5,
+        }
+    )
+    encoding = Encoding(
+        (NumberCode("x", 1.0, 0.1, 9.0, 1.0, 0.7, 0.4), NumberCode("n", 50, None, None, None, 50, 29, 0.25)),
+        (CategoryCode("word", tuple(WORDS[:3]), True, 0.8), CategoryCode("flag", (True, False), False, 0.7)),
+    )
+    before, points = table.clone().with_columns(pl.col("x") + 0), encoding.encode(table)
+    for row in (0, 1, 127, 128, rows - 2, rows - 1):
+        assert (points[row] == encoding.encode(table[row])[0]).all()
+    assert table.equals(before)
+
+
+def test_kept_rows_are_added_to_their_positions():
+    rng = np.random.default_rng(0)
+    points, kept = rng.random((200, 5), np.float32), rng.random(200) < 0.7
+    positions, sums, counts = (
+        rng.integers(3, size=200, dtype=np.int32),
+        np.zeros((4, 5)),
+        np.zeros(4, np.int64),
+    )
+    add_rows(points, positions, kept, sums, counts)
+    own = [points[kept & (positions == position)].astype(float) for position in range(4)]
+    np.testing.assert_allclose(sums, [each.sum(0) for each in own])
+    assert counts.tolist() == [len(each) for each in own]

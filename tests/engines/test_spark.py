@@ -1,0 +1,176 @@
+"""On a standalone master with two workers, and through Spark Connect, the results are those of memory."""
+
+import json
+import socket
+import subprocess
+import sys
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from engines.planted_tables import assert_same_result, assert_same_rows, customers, order_lines
+
+import typica
+from typica.engines.spark.session import connect
+from typica.errors import TypicaError
+from typica.options import Options
+from typica.outputs.rows import write_labelled
+from typica.pipeline.source import open_rows
+from typica.tables.marks import ROW
+
+slow = pytest.mark.slow
+SAMPLE = 3000
+
+
+@pytest.fixture(scope="module")
+def table():
+    return customers(12_000)
+
+
+@pytest.fixture(scope="module")
+def expected(table):
+    return typica.find(table, sample_size=SAMPLE)
+
+
+def in_partitions(cluster, table, sizes):
+    """The rows in order, in partitions of these sizes."""
+    parts, start = [], 0
+    for size in sizes:
+        part = cluster.session.createDataFrame(table.slice(start, max(size, 1)).to_arrow()).coalesce(1)
+        parts.append(part if size else part.filter("rand() > 2"))
+        start += size
+    together = parts[0]
+    for part in parts[1:]:
+        together = together.union(part)
+    return together
+
+
+def local(frame):
+    return pl.DataFrame(frame.toArrow())
+
+
+def command(*arguments):
+    return subprocess.run(
+        [sys.executable, "-m", "typica", *map(str, arguments)], capture_output=True, text=True
+    )
+
+
+@slow
+def test_empty_and_skewed_partitions_give_the_result_of_memory(cluster, table, expected, tmp_path):
+    found = typica.find(in_partitions(cluster, table, [0, 11_000, 0, 5, 995, 0]), sample_size=SAMPLE)
+    assert_same_result(found, expected)
+    assert found.learnt.counts.for_review["repeat"] == 12
+    assert_same_rows(local(found.rows), expected.rows)
+    assert found.misfits.count() == len(expected.misfits)
+    found.save(tmp_path)
+    assert len(list((tmp_path / "rows.parquet").iterdir())) == 3
+    assert pl.read_parquet(tmp_path / "rows.parquet").equals(expected.rows)
+
+
+@slow
+def test_both_workers_run_tasks(cluster):
+    def parent(block):
+        import os
+        import time
+
+        time.sleep(0.3)
+        return {os.getppid()}
+
+    engine = open_rows(cluster.session.range(0, 40, numPartitions=4), Options()).engine
+    assert len(engine.reduce(parent, set.union)) == 2
+
+
+@slow
+def test_the_executors_add_up_many_partitions_in_order(cluster):
+    engine = open_rows(cluster.session.range(0, 400, numPartitions=40), Options()).engine
+    assert engine.reduce(lambda block: block[ROW].to_list(), list.__add__) == list(range(400))
+
+
+@slow
+def test_a_shuffled_frame_keeps_its_odd_names_and_types(cluster, table, expected):
+    more = table.with_columns(
+        pl.lit(timedelta(days=1)).alias("a.b `c`"), tags=pl.concat_list("age"), pattern=pl.lit("mine")
+    )
+    frame = cluster.session.createDataFrame(more.to_arrow()).selectExpr("*", "map('k', age) AS extras")
+    rows = local(expected.model.apply(frame.repartition("plan")))
+    assert rows.columns[:10] == [*more.columns, "extras"]
+    assert rows["tags"].list.first().equals(rows["age"])
+    assert_same_rows(rows.drop(rows.columns[6:10]).rename({"typica_pattern": "pattern"}), expected.rows)
+
+
+@slow
+def test_lines_are_rolled_up_on_the_executors(cluster):
+    lines = order_lines(9000, 600)
+    rolled = typica.read(in_partitions(cluster, lines, [8000, 0, 1000]), per="customer")
+    assert_same_rows(local(rolled), typica.read(lines, per="customer"))
+
+
+@slow
+def test_a_failed_job_leaves_no_output(cluster, table, expected, tmp_path):
+    def fail_late(block):
+        if block[ROW][0] >= 6000 if len(block) else False:
+            raise OverflowError("planted")
+        return block
+
+    labelled = expected.model.labelled(in_partitions(cluster, table.drop("customer_id"), [3000] * 4))
+    with pytest.raises(TypicaError, match="a Spark task failed: OverflowError: planted"):
+        write_labelled(labelled.map(fail_late), tmp_path / "new" / "rows.parquet")
+    assert not list(tmp_path.iterdir())
+
+
+@slow
+def test_an_empty_frame_is_refused_plainly(cluster):
+    with pytest.raises(TypicaError, match="has no rows"):
+        typica.find(cluster.session.createDataFrame([], "a double, b string"))
+
+
+@slow
+def test_find_and_apply_through_spark_connect(cluster, table, expected, tmp_path):
+    table.write_parquet(tmp_path / "customers [1].parquet")
+    arguments = [tmp_path / "customers [1].parquet", "--spark", cluster.connect, "--json"]
+    done = command("find", *arguments, "--sample-size", SAMPLE, "-o", tmp_path / "out")
+    assert done.returncode == 0, done.stderr
+    assert typica.load(tmp_path / "out").patterns == expected.patterns
+    assert pl.read_parquet(tmp_path / "out" / "rows.parquet").equals(expected.rows)
+
+    done = command("apply", tmp_path / "out", *arguments, "-o", tmp_path / "again.parquet")
+    assert json.loads(done.stdout)["rows"] == len(table), done.stderr
+    assert pl.read_parquet(tmp_path / "again.parquet").equals(expected.rows)
+
+
+@slow
+def test_a_csv_file_is_typed_as_without_spark(cluster, table, tmp_path):
+    typed = table.with_columns(
+        table["age"].cast(pl.String).scatter([11_001, 11_002], ["41.5", "forty"]),
+        note=pl.when(pl.col("age") == 40).then(pl.lit('two\nlines, "quoted"')),
+    )
+    typed.write_csv(tmp_path / "customers.csv", separator=";")
+    found = typica.find(tmp_path / "customers.csv", spark=cluster.master, sample_size=SAMPLE)
+    here = typica.find(tmp_path / "customers.csv", sample_size=SAMPLE)
+    assert_same_result(found, here)
+    assert_same_rows(local(found.rows), here.rows)
+
+    (tmp_path / "titled.csv").write_text("Customers of 2024\n\n" + table.head(50).write_csv())
+    with pytest.raises(TypicaError, match="one line of names at its top"):
+        typica.find(tmp_path / "titled.csv", spark=cluster.master)
+
+
+@slow
+def test_tracking_gives_the_shares_of_memory(cluster, table, expected):
+    frame = in_partitions(cluster, table.drop("customer_id"), [9000, 0, 3000])
+    shares = expected.model.track(table.drop("customer_id"), time="joined", every="quarter").shares
+    assert expected.model.track(frame, time="joined", every="quarter").shares.equals(shares)
+
+
+def test_a_wrong_url_is_refused_without_being_quoted():
+    with pytest.raises(TypicaError, match="no Spark URL") as refusal:
+        connect("https://user:secret@127.0.0.1")
+    assert "secret" not in str(refusal.value)
+
+
+@slow
+def test_a_dead_server_is_reported_without_its_token(cluster):
+    with socket.socket() as closed, pytest.raises(TypicaError, match="does not answer") as refusal:
+        closed.bind(("127.0.0.1", 0))  # Ours, and not listening.
+        connect(f"sc://127.0.0.1:{closed.getsockname()[1]}/;token=secret")
+    assert "secret" not in str(refusal.value)
