@@ -25,10 +25,7 @@ def find(source: Any, **options: Any) -> "Result":
     from typica.api.result import Result
     from typica.tracking.following import find_and_follow
 
-    found, tracking, lineage = find_and_follow(source, checked)
-    result = Result(found)
-    result.tracking, result.lineage = tracking, lineage
-    return result
+    return Result(*find_and_follow(source, checked))
 
 
 def load(model: str | os.PathLike[str]) -> "Model":

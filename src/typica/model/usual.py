@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from typica.model.clusters import Clusters
 from typica.prepare.encoding import Encoding, Points
 
-# Rings around the usual rows. By each measure, 99% of the fit's rows lie within 1.
-RINGS = (0.8, 0.9, 1.0, 1.1, 1.25, 1.45, 1.7, 2.2, 3.0)
+# Rings around the usual rows. By each measure, 99% of the fit's rows lie within 1, and many may lie on it.
+RINGS = (1.001, 1.1, 1.25, 1.7)
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,11 @@ import numpy as np
 from typica.errors import TypicaError
 from typica.model.file import MODEL_FILE, plain
 from typica.model.learnt import Learnt
+from typica.model.usual import RINGS
 from typica.tracking.coverage import list_periods
 from typica.tracking.history import History
 from typica.tracking.periods import Every
 from typica.tracking.records import Alert, Lineage, Tracking
-from typica.tracking.strangeness import UNKNOWN
 
 HISTORY_FILE, LINEAGE_FILE, LOCK_FILE = "history.json", "lineage.json", ".typica-lock"
 VERSION = 1
@@ -64,7 +64,7 @@ class Stored:
 
 def fingerprint(learnt: Learnt) -> str:
     """The same for two models whose counts can be added up, whatever their patterns are called."""
-    parts = [learnt.labelling, learnt.rollup]
+    parts = [learnt.labelling, learnt.usual, learnt.rollup]
     return hashlib.sha256(json.dumps(parts, default=plain).encode()).hexdigest()[:16]
 
 
@@ -96,7 +96,7 @@ def read_history(path: Path) -> Stored | None:
     try:
         first, last = np.array([(day.first, day.last) for day in days], "datetime64[s]").astype(np.int64).T
         counts = np.array([day.counts for day in days], np.int64).reshape(len(days), len(ids))
-        far = np.zeros((len(days), len(ids), UNKNOWN + 1), np.int64)
+        far = np.zeros((len(days), len(ids), len(RINGS)), np.int64)
         for at, day in enumerate(days):
             for position, rings in enumerate(day.far):
                 far[at, position, : len(rings)] = rings

@@ -73,7 +73,12 @@ def tracking_data(tracking: Tracking) -> dict[str, Any]:
 
 def alert_data(alert: Alert) -> dict[str, Any]:
     data = {key: value for key, value in asdict(alert).items() if key != "change"}
-    return data | {"period": str(alert.period), "until": str(alert.until), "sentence": alert.sentence}
+    return data | {
+        "period": str(alert.period),
+        "until": str(alert.until),
+        "rule": alert.rule,
+        "sentence": alert.sentence,
+    }
 
 
 def lineage_data(lineage: Lineage) -> dict[str, Any]:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+import numpy as np
+
 from typica.tracking.coverage import days_so_far, judged_days
 from typica.tracking.history import History
 from typica.tracking.moves import Move, find_moves
 from typica.tracking.periods import LENGTHS, Every, period_name, period_numbers, period_start
 from typica.tracking.records import Alert, AlertKind
-from typica.tracking.seasons import NEAR, is_seasonal, periods_a_year, yearly_moves
+from typica.tracking.seasons import NEAR, SEASONAL_MOVES, mark_seasons, periods_a_year, yearly_moves
 from typica.tracking.series import Series, day_series
 
 FALSE_ALARMS = 0.04  # The chance of any alert of these kinds where nothing changes. `new` has a further 1%.
@@ -21,7 +23,7 @@ SAME_NEWS = 3  # Periods by which more rows may shift the date of an alert.
 
 def share_alerts(history: History, ids: Sequence[int], every: Every, refitted: bool = False) -> list[Alert]:
     """Where the patterns were `refitted`, each is judged only over the periods in which it exists."""
-    budget = FALSE_ALARMS / (len(ids) if len(ids) > 2 else 1)  # Two shares mirror each other.
+    budget = FALSE_ALARMS / len(ids)
     alerts = _alerts(judged_days(history, every), ids, every, budget, refitted)
     if not refitted and (so_far := days_so_far(history, every)):
         newest = period_start(period_numbers(so_far.days[-1:], every)[0], every)
@@ -55,7 +57,7 @@ def mark_fresh(
 
 def percents(before: float, after: float) -> tuple[str, str]:
     """Two shares, with a decimal where whole points would blur them."""
-    digits = 0 if abs(after - before) >= 0.03 and not 0 < min(before, after) < 0.01 else 1
+    digits = 0 if abs(after - before) >= 0.03 and not 0.0005 < min(before, after) < 0.005 else 1
     return f"{before:.{digits}%}", f"{after:.{digits}%}"
 
 
@@ -80,9 +82,9 @@ def _alerts(days: History, ids: Sequence[int], every: Every, budget: float, refi
             continue
         alive = (numbers >= present[0]) & (numbers <= present[-1]) if refitted else slice(None)
         series = day_series(numbers[alive], rows[alive], counts[alive], every)
-        moves = {move: is_seasonal(series, move, every) for move in find_moves(series, budget)}
+        moves = mark_seasons(series, find_moves(series, budget), every)
         alerts += [_alert(series, move, pattern, seasonal, every) for move, seasonal in moves.items()]
-        if sum(moves.values()) >= 2:
+        if sum(moves.values()) >= SEASONAL_MOVES:
             news = [move for move, seasonal in moves.items() if not seasonal]
             alerts += [
                 _yearly_alert(series, move, pattern, every)
@@ -121,12 +123,17 @@ def _alert(series: Series, move: Move, pattern: int, seasonal: bool, every: Ever
         )
     elif absent and move.rising:
         kind = "appeared"
+        present = series.shares[move.start : move.end + 1] >= ABSENT * high
+        start = period_start(series.numbers[move.start + present.argmax()], every)
         reached = (
-            f"had {after} of rows by {period_name(end, every)}" if move.gradual else f"with {after} of rows"
+            f"had {after} of rows by {period_name(end, every)}" if end > start else f"with {after} of rows"
         )
-        change = f"appeared {when(start, every)}, {'and ' * move.gradual}{reached}"
+        change = f"appeared {when(start, every)}, {'and ' * (end > start)}{reached}"
     elif absent:
-        kind, change = "vanished", f"vanished {span}, from {before} of rows"
+        present = np.flatnonzero(series.shares[: move.end + 1] >= ABSENT * high)
+        start = end = period_start(series.numbers[np.clip(present[-1] + 1, move.start, move.end)], every)
+        since = f" {when(last_before, every)}" if move.gradual else ""
+        kind, change = "vanished", f"vanished {when(start, every)}, from {before} of rows{since}"
     else:
         kind = "rise" if move.rising else "fall"
         verb = ("rose" if move.rising else "fell") + " steadily" * move.gradual

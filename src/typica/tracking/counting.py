@@ -10,12 +10,13 @@ import polars as pl
 
 from typica import progress
 from typica.engines.engine import Engine
+from typica.model.usual import RINGS
 from typica.rules.tree import Node, route
 from typica.tables.marks import ROW
 from typica.tracking.clock import Clock
 from typica.tracking.history import History
 from typica.tracking.periods import DAY, Every, Integers, period_numbers
-from typica.tracking.strangeness import UNKNOWN, Gauge
+from typica.tracking.strangeness import Gauge
 
 _LOT = "__typica_lot"
 
@@ -87,7 +88,7 @@ def by_day(moments: Integers, patterns: Integers, size: int, passed: Integers | 
         days = (np.cumsum(np.bincount(days) > 0) - 1)[days]
     else:
         days = np.unique(days, return_inverse=True)[1]
-    shape = (int(days.max(initial=-1)) + 1, size, 1 if passed is None else UNKNOWN + 2)
+    shape = (int(days.max(initial=-1)) + 1, size, 1 if passed is None else len(RINGS) + 1)
     cells = (days * size + patterns) * shape[2] + (0 if passed is None else passed)
     counts = np.bincount(cells, minlength=int(np.prod(shape))).reshape(shape)
     beyond = counts[..., ::-1].cumsum(2)[..., ::-1]

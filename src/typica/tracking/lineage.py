@@ -16,7 +16,7 @@ from typica.rules.tree import renumber, route
 from typica.tables.clean import clean
 from typica.tables.marks import LABELS
 from typica.tracking.records import Change, Flow, Lineage
-from typica.tracking.strangeness import make_gauge
+from typica.tracking.strangeness import FOREIGN, make_gauge
 
 SAME = 0.6  # Of the rows in either of two patterns, this share must be in both for one to be the other.
 PART, MOST = 0.25, 0.6  # A pattern descends from one that gave it this part of its rows, or most of its own.
@@ -44,7 +44,7 @@ def follow(previous: Learnt, found: Found) -> tuple[Found, Lineage]:
 
 def count_flows(previous: Learnt, found: Found) -> Flows:
     progress.stage("Comparing with the earlier patterns")
-    gauge, now = make_gauge(previous.labelling), found.learnt
+    gauge, now = make_gauge(previous), found.learnt
     for name in gauge.columns:
         if name not in now.columns:
             raise TypicaError(
@@ -54,7 +54,7 @@ def count_flows(previous: Learnt, found: Found) -> Flows:
     # The earlier rules expect the earlier spellings and types.
     cleaning = {} if previous.rollup else {name: previous.cleaning[name] for name in gauge.columns}
     cells = clean(found.drawn.select(gauge.columns), cleaning)
-    unknown = pl.Series(gauge.rings_passed(cells) > gauge.edge)
+    unknown = pl.Series(gauge.rings_passed(cells) > FOREIGN)
     old = pl.Series(route(previous.labelling.tree, cells)).set(unknown, None)
     pairs = (
         pl.DataFrame({"old": old, "new": route(now.labelling.tree, found.drawn)}).group_by("old", "new").len()

@@ -11,8 +11,9 @@ from typica.tracking.steps import Step, find_steps
 
 LEAST_POINTS = 0.02  # A smaller move is lost in a chart of shares,
 LEAST_FACTOR, LEAST_SHARE = 1.5, 0.002  # unless a small pattern grows or shrinks by this factor.
-CLEARLY = 8.0  # The chi-squared by which one shape must beat another. Chance gives it once in 200.
+CLEARLY = 13.0  # The chi-squared by which one shape must beat a simpler one, whose bends it may place freely.
 ABRUPT = 4.0**2  # The same for a jump inside a trend, which is looked for at every step.
+ALIKE = 2.5  # Steps in quick succession are one slope, unless one is this many times the other.
 NEARBY = 6  # Periods on each side from which to judge a jump.
 PLACES = 48  # Most places to try for a bend at once.
 
@@ -86,17 +87,25 @@ def _is_abrupt(series: Series, step: Move, steps: list[Move]) -> bool:
     if end - start < 3:
         return True
     times, shares, weights = _window(series, start, end)
-    design = np.array([np.ones(len(times)), times, np.arange(start, end) >= step.start])
+    times, after = times - times[step.start - start - 1 :][:2].mean(), np.arange(start, end) >= step.start
+    sides = [times * after, times * ~after] if min(after.sum(), (~after).sum()) > 1 else [times]
+    design = np.array([after, np.ones(len(times)), *sides])
     spread = np.linalg.pinv((design * weights) @ design.T)
-    _, slope, jump = spread @ (design * weights) @ shares
-    return bool(jump**2 > ABRUPT * spread[2, 2] and (jump if step.rising else -jump) > 2 * abs(slope))
+    jump, _, *slopes = spread @ (design * weights) @ shares
+    return bool(
+        jump**2 > ABRUPT * spread[0, 0] and (jump if step.rising else -jump) > 3 * max(map(abs, slopes))
+    )
 
 
 def _continues(series: Series, first: Move, second: Move) -> bool:
     """Whether two steps are stairs of one slope, with no level stretch between them."""
-    if first.rising != second.rising or first.abrupt or second.abrupt:
+    if first.rising != second.rising:
         return False
-    if second.start - first.start <= 2:
+    small, large = sorted(abs(step.after - step.before) for step in (first, second))
+    is_next = second.start - first.start <= 2
+    if first.abrupt or second.abrupt:
+        return is_next and large <= ALIKE * small
+    if is_next:
         return True
     numbers = series.numbers
     slopes = [
@@ -116,7 +125,7 @@ def _scatter(values: Floats, weights: Floats) -> float:
 def _joined(series: Series, run: list[Move]) -> Move:
     """One trend for a run of steps. A single step stays one, unless a slope fits clearly better."""
     first, last = run[0], run[-1]
-    if first.abrupt or last.until - first.since < 3:
+    if len(run) == 1 and (first.abrupt or first.until - first.since < 4):
         return first
     starts = [(first.start - 1, last.start), (first.since, last.until - 1)]
     bends, levels, misfit = _bent_line(series, first.since, last.until, starts)
@@ -139,13 +148,11 @@ def _turning(series: Series, first: Move, second: Move) -> tuple[Move, Move]:
         return first, second
     (foot, peak, tail), levels, misfit = _bent_line(series, start, end, starts)
     level_for = second.start - 1 - first.end
-    if first.gradual and second.gradual:
-        turns = level_for <= max(2, (first.end - first.start + second.end - second.start) / 3)
-    else:
-        turns = False
+    is_sharp = level_for <= max(2, (first.end - first.start + second.end - second.start) / 3)
     plateau = sorted({max(first.start - 1, start), first.end, second.start - 1, second.end})
-    turns |= misfit < _misfit(series, start, end, plateau) - (
-        0 if first.gradual or second.gradual else CLEARLY / 2
+    margin = 0 if first.gradual or second.gradual else CLEARLY / 3
+    turns = (first.gradual and second.gradual and is_sharp) or misfit + margin < _misfit(
+        series, start, end, plateau
     )
     if not turns or min(peak - foot, tail - peak) < 2 or (levels[1] > levels[0]) != first.rising:
         return first, second

@@ -16,7 +16,8 @@ MONTH_NAMES = (
     *("July", "August", "September", "October", "November", "December"),
 )
 
-MOST_PERIODS = 72  # Six years of months: a chart still shows each.
+# Past so many, the next length reads better: ten weeks, a year of months, eight years of quarters.
+MOST_PERIODS = {"day": 70, "week": 47, "month": 96, "quarter": 60}
 LEAST_PERIODS = 8  # Fewer show no course.
 LEAST_ROWS = 50  # A share of fewer rows is uncertain by more than 10 points.
 
@@ -70,7 +71,7 @@ def choose_every(days: Integers, rows: Integers) -> tuple[Every, str]:
     counts = [len(np.unique(period_numbers(days, every))) for every in lengths]
     at = 0
     while at + 1 < len(lengths) and (
-        counts[at] > MOST_PERIODS
+        counts[at] > MOST_PERIODS[lengths[at]]
         or (rows.sum() < LEAST_ROWS * counts[at] and counts[at + 1] >= LEAST_PERIODS)
     ):
         at += 1

@@ -7,6 +7,7 @@ from typing import Literal
 
 import polars as pl
 
+from typica.rules.conditions import Condition, rule_text
 from typica.tracking.history import History
 from typica.tracking.periods import Every
 
@@ -34,9 +35,13 @@ class Alert:
     until: date  # The period in which a trend ends. For a step, the same as `period`.
     change: str  # The sentence without its subject.
     name: str = ""  # The pattern's.
-    rule: str | None = None  # For `new`, the rule that describes the newcomers.
+    conditions: tuple[Condition, ...] = ()  # For `new`, those that the newcomers meet, if they are alike.
     early: bool = False  # It rests on the newest few periods, and later ones may withdraw it.
     fresh: bool = True  # No earlier run on this history raised it.
+
+    @property
+    def rule(self) -> str | None:
+        return rule_text(self.conditions) if self.conditions else None
 
     @property
     def sentence(self) -> str:

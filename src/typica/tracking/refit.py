@@ -49,7 +49,7 @@ def refit_periods(learnt: Learnt, rows: Rows, counted: History) -> Refits:
         models[number] = learnt
     if unfitted:
         progress.notice(
-            f"{len(unfitted):,} of {len(numbers):,} periods were not refitted, and keep the earlier patterns; "
+            f"{len(unfitted):,} of {len(numbers):,} periods were not refitted, and keep earlier patterns; "
             f"the first is {unfitted[0]}."
         )
     return Refits(models, tuple(lineages))

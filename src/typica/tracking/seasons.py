@@ -10,6 +10,7 @@ from typica.tracking.series import Series, period_series
 
 REPEATED = 0.5  # Another year repeats a move if it shows this much of it,
 ONE_YEAR, ALL_YEARS = 3.0, 2.3  # by this many deviations: in a neighbouring year, or in all others together.
+SEASONAL_MOVES = 2  # A pattern with so many has seasons.
 LEAST_GAP = 0.04  # Two years' lines must lie this far apart for the eye to see it under the seasons.
 NEAR = 1 / 6  # Of a year: two alerts this close tell the same news.
 
@@ -18,9 +19,20 @@ def periods_a_year(every: Every) -> float:
     return LENGTHS["year"] / LENGTHS[every]
 
 
-def is_seasonal(series: Series, move: Move, every: Every) -> bool:
+def mark_seasons(series: Series, moves: list[Move], every: Every) -> dict[Move, bool]:
+    """Whether each move is seasonal. Where several are, the others need only not differ from other years."""
+    marked = {move: is_seasonal(series, move, every) for move in moves}
+    if sum(marked.values()) < SEASONAL_MOVES:
+        return marked
+    return {move: sure or is_seasonal(series, move, every, has_seasons=True) for move, sure in marked.items()}
+
+
+def is_seasonal(series: Series, move: Move, every: Every, has_seasons: bool = False) -> bool:
     year, numbers = periods_a_year(every), series.numbers
     if every == "year" or numbers[move.end] - numbers[move.start - 1] >= year:
+        return False
+    lasted = numbers[move.start] - numbers[move.since], numbers[move.until - 1] + 1 - numbers[move.end]
+    if min(lasted) >= year:  # Each level held through every season.
         return False
     if move.gradual:
         width = int(year // 24)
@@ -33,13 +45,20 @@ def is_seasonal(series: Series, move: Move, every: Every) -> bool:
     shifts = {k: round(k * year) for k in range(-years, years + 1) if k}
     others = {k: found for k, by in shifts.items() if (found := _change(series, before + by, after + by))}
     if not others:
-        return False
+        # A move across the turn of the table's years has its start repeated after it, and its end before.
+        if not (across := _change(series, before + round(year), after - round(year))):
+            return False
+        others = {1: across}
     sign, size = (1 if move.rising else -1), abs(move.after - move.before)
     changes, variances = np.array(list(others.values())).T
     trials = [(*others[k], ONE_YEAR) for k in (-1, 1) if k in others]
     trials.append((changes.mean(), variances.mean() / len(others), ALL_YEARS))
-    own = _change(series, before, after)
-    size = min(size, max(sign * own[0], size / 2)) if own else size
+    own, doubt = _change(series, before, after) or (sign * size, 0.0)
+    if has_seasons:
+        return any(
+            0 < sign * change > sign * own - ONE_YEAR * (var + doubt) ** 0.5 for change, var, _ in trials
+        )
+    size = min(size, max(sign * own, size / 2))
     return any(sign * change >= max(REPEATED * size, z * variance**0.5) for change, variance, z in trials)
 
 

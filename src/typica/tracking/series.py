@@ -64,7 +64,7 @@ def day_series(numbers: Integers, rows: Integers, counts: Integers, every: Every
 
 def period_series(numbers: Integers, shares: Floats, weights: Floats) -> Series:
     """A series whose periods have no days to compare."""
-    scattered, freedom = _with_scatter(shares, weights, len(shares) / 2 + TRUSTED_FREEDOM, unusual=1.0)
+    scattered, freedom = _with_scatter(shares, weights, len(shares) / 2 + TRUSTED_FREEDOM, has_days=False)
     return Series(numbers, shares, _capped(scattered), _capped(weights), freedom, np.zeros((6, len(shares))))
 
 
@@ -112,17 +112,15 @@ def _differences(shares: Floats, weights: Floats) -> tuple[Floats, Floats]:
 
 
 def _with_scatter(
-    shares: Floats, weights: Floats, freedom: float, unusual: float = UNUSUAL
+    shares: Floats, weights: Floats, freedom: float, has_days: bool = True
 ) -> tuple[Floats, float]:
     """Lower the weights where neighbouring periods differ more than they allow, steps and trends aside."""
     first, second = _differences(shares, weights)
     if len(second) < 3:
         return weights, freedom
     scatter = min(_trimmed_mean(first), _trimmed_mean(second))
-    if scatter <= unusual:
-        return weights, freedom
-    if scatter <= UNUSUAL:
-        return weights / scatter, freedom
+    if scatter <= max(UNUSUAL, 1 + 4 * (2 / len(second)) ** 0.5):  # Four deviations of such a mean.
+        return weights if has_days else weights / np.clip(scatter, 1, UNUSUAL), freedom
     # What moves a whole period does not average out over its rows.
     return np.minimum(weights, np.median(weights)) / scatter, min(freedom, max(len(first) / 2, LEAST_FREEDOM))
 

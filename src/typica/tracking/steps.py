@@ -7,11 +7,11 @@ from statistics import NormalDist
 import numpy as np
 
 from typica.tracking.periods import Integers
-from typica.tracking.series import Series, contrast
+from typica.tracking.series import Floats, Series, contrast
 
 # How a series' budget is shared: steps anywhere, bumps that return, and steps in the newest periods.
-STEPS, BUMPS = 0.5, 0.1
-NEWEST = (0.16, 0.12, 0.08, 0.04)
+STEPS, BUMPS = 0.75, 0.1
+NEWEST = (0.02, 0.03, 0.03, 0.03, 0.02, 0.02)
 MOST_TESTS = 100  # Neighbouring cuts test almost the same, so more periods add few chances of a false alarm.
 STANDING = 3.0**2  # A step that was found must still be this clear between its final neighbours.
 
@@ -45,7 +45,7 @@ def _threshold(chance: float) -> float:
     return NormalDist().inv_cdf(chance / 2) ** 2
 
 
-def _cuts(series: Series, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+def _cuts(series: Series, start: int, end: int) -> tuple[Floats, Floats]:
     sums = series.running
     inside = sums[:, start + 1 : end]
     return contrast(inside - sums[:, start, None], sums[:, end, None] - inside, series.freedom)
@@ -84,14 +84,20 @@ def _bump(series: Series, start: int, end: int, budget: float) -> list[int]:
     return [start + int(firsts[best]), start + int(lasts[best])] if passed.any() else []
 
 
+def _likeliest(ratios: Floats, squared: Floats) -> int:
+    """The cut most likely to be right to within a period, and of those the most likely to be exact."""
+    ratios = np.where(squared >= min(STANDING, squared.max() / 2), ratios, 0)
+    chances = np.exp((ratios - ratios.max()) / 2)
+    return int(np.convolve(chances, [1, 1.25, 1])[1:-1].argmax())
+
+
 def _settled(series: Series, cuts: list[int]) -> tuple[list[int], list[float]]:
     """Move each cut to its likeliest place between its neighbours, and drop those that no longer stand."""
     edges, scores, at = [0, *cuts, len(series)], [0.0] * len(cuts), 1
     while at < len(edges) - 1:
         ratios, squared = _cuts(series, edges[at - 1], edges[at + 1])
-        best = int(np.where(squared >= STANDING, ratios, -1).argmax())
-        if squared[best] >= STANDING:
-            edges[at], scores[at - 1] = edges[at - 1] + 1 + best, float(squared[best])
+        if squared.max() >= STANDING:
+            edges[at], scores[at - 1] = edges[at - 1] + 1 + _likeliest(ratios, squared), float(squared.max())
             at += 1
         else:
             del edges[at], scores[at - 1]

@@ -20,13 +20,13 @@ from typica.tracking.clock import Clock, find_clock
 from typica.tracking.counting import Counted, Rows, count_days, count_refitted, count_rows
 from typica.tracking.coverage import list_periods
 from typica.tracking.history import History, extended
-from typica.tracking.newcomers import Surge, describe, find_surges, new_alert
+from typica.tracking.newcomers import Rule, Surge, describe, find_surges, new_alert
 from typica.tracking.periods import Every, choose_every
 from typica.tracking.records import Alert, Tracking
 from typica.tracking.rolled import roll_up_periods, with_spans
-from typica.tracking.strangeness import make_gauge
+from typica.tracking.strangeness import FOREIGN, make_gauge
 
-Describer = Callable[[list[Surge]], list[str | None]]
+Describer = Callable[[list[Surge]], list[Rule]]
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def track_found(found: Found, source: Any, options: Options) -> Tracking:
 
 def track(learnt: Learnt, table: Dated, asked: str, stored: Tracking | None = None) -> Tracking:
     """The shares and alerts of a table, added to those `stored` by earlier runs on the same rules."""
-    ids, gauge = sorted(learnt.names), make_gauge(learnt.labelling)
+    ids, gauge = sorted(learnt.names), make_gauge(learnt)
     if learnt.rollup:
         lines = _require_dates(count_rows(table.engine, table.clock), table)
         every, reason = _every(asked, table.clock, lines.history, stored, is_fixed=True)
@@ -76,7 +76,7 @@ def track(learnt: Learnt, table: Dated, asked: str, stored: Tracking | None = No
         run, undated = counted.history, counted.undated
         every, reason = _every(asked, table.clock, run, stored)
         rows = Rows(table.engine, table.clock, every)
-    describer = partial(describe, rows=rows, run=run, gauge=gauge, ids=ids)
+    describer = partial(describe, rows=rows, run=run, gauge=gauge)
     counts = Tracking(every, reason, table.clock.time, learnt.names, [], [], undated, run)
     return judged(learnt, counts, stored, describer)
 
@@ -90,12 +90,15 @@ def judged(
     history = extended(stored.history, run.history, every, bool(learnt.rollup)) if stored else run.history
     raised = stored.raised if stored else ()
     alerts = share_alerts(history, ids, every)
-    # Three more outliers than the fit saw is the most that chance could have hidden from it.
-    surges = find_surges(history, every, (learnt.counts.outliers + 3) / learnt.counts.rows)
-    for surge, rule in zip(surges, describer(surges) if describer else [None] * len(surges), strict=True):
+    surges = find_surges(history, every, learnt)
+    for surge, rule in zip(surges, describer(surges) if describer else [()] * len(surges), strict=True):
         alert = new_alert(surge, rule, ids, every)
-        known = (old.rule for old in (*run.alerts, *raised) if old.rule and same_news(alert, old, every))
-        alerts.append(new_alert(surge, rule or next(known, None), ids, every))
+        known = (
+            old.conditions for old in (*run.alerts, *raised) if old.rule and same_news(alert, old, every)
+        )
+        # Rows that are only a little far make a new kind only if they are alike.
+        if (rule := rule or next(known, ())) or surge.ring == FOREIGN:
+            alerts.append(new_alert(surge, rule, ids, every))
     alerts, raised = mark_fresh(_in_order(alerts), raised, every)
     periods = list_periods(history, ids, every)
     return replace(run, periods=periods, alerts=alerts, history=history, raised=raised).with_names(

@@ -1,0 +1,168 @@
+import json
+import re
+import threading
+from datetime import date
+
+import polars as pl
+import pytest
+from click.testing import CliRunner
+from dated_rows import monthly_rows
+
+import typica
+from typica.cli.tracking import track
+
+USUAL, SHIFTED = [3, 3, 3], [6, 3, 3]
+ROWS = monthly_rows([USUAL] * 8 + [SHIFTED] * 2, 1500)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return typica.find(ROWS, k=3)
+
+
+@pytest.fixture
+def folder(result, tmp_path):
+    result.save(tmp_path / "out")
+    return tmp_path / "out"
+
+
+def month(number):
+    return ROWS.filter(pl.col("day").dt.month() == number)
+
+
+def between(first, last):
+    return ROWS.filter(pl.col("day").is_between(date(2021, *first), date(2021, *last)))
+
+
+def grow(folder, rows, **options):
+    return typica.load(folder).track(rows, **{"time": "day", "every": "month", "history": True} | options)
+
+
+def test_shares_are_those_of_the_labelled_rows(result):
+    labelled = result.rows.group_by(pl.col("day").dt.truncate("1mo").alias("period"), "pattern").len("count")
+    shares = result.model.track(ROWS, time="day", every="month").shares
+    assert shares.drop("share").rows() == sorted(labelled.rows())
+    assert shares["share"].to_list() == pytest.approx((shares["count"] / 1500).to_list())
+
+
+def test_rows_without_a_date_are_counted_apart(result, caplog):
+    rows = ROWS.with_columns(pl.when(pl.int_range(pl.len()) % 10 > 0).then("day"))
+    tracking = result.model.track(rows, time="day")
+    assert (tracking.undated, tracking.shares["count"].sum()) == (1500, 13_500)
+    assert "1,500 of 15,000 rows have no date" in caplog.text
+    with pytest.raises(typica.TypicaError, match="has a date"):
+        result.model.track(rows.filter(pl.col("day").is_null()), time="day")
+
+
+def test_a_plain_call_neither_reads_nor_writes_the_history(folder):
+    grow(folder, month(1))
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert len(typica.load(folder).track(month(2), time="day", every="month").periods) == 1
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [month(number) for number in (3, 1, 2, 2)],
+        [between((1, 1), (2, 10)), between((2, 11), (2, 11)), between((2, 12), (3, 31))],
+        [between((1, 1), (2, 20)), between((1, 4), (3, 5)), between((2, 3), (3, 31))],
+        [between((1, 1), (3, 31)), between((2, 1), (2, 1))],
+        [between((1, 1), (2, 28)), pl.concat([month(1).gather([5, 900]), month(3)])],
+    ],
+    ids=["months", "days", "moving window", "one day again", "strays"],
+)
+def test_any_way_of_bringing_the_rows_gives_one_history(result, folder, runs):
+    for rows in runs:
+        grown = grow(folder, rows)
+    whole = result.model.track(between((1, 1), (3, 31)), time="day", every="month")
+    assert grown.shares.equals(whole.shares)
+    assert typica.load(folder).tracking.periods == whole.periods
+
+
+def test_hours_of_one_day_add_up(folder):
+    rows = month(1).with_columns(day=pl.datetime(2021, 1, 1, pl.int_range(pl.len()) % 24))
+    for part in rows.with_columns(late=pl.col("day").dt.hour() >= 9).partition_by("late") * 2:
+        tracking = grow(folder, part, every="day")
+    assert tracking.periods[0].rows == 1500
+
+
+def test_a_period_that_is_run_again_is_replaced(folder):
+    grow(folder, between((1, 1), (3, 31)))
+    assert [period.rows for period in grow(folder, month(2).sample(40, seed=0)).periods] == [1500, 40, 1500]
+
+
+def test_a_scheduled_job_fails_once_on_a_change(folder, tmp_path):
+    statuses = []
+    for number in [*range(1, 10), 9, 10]:
+        month(number).drop("day").write_csv(file := tmp_path / f"sales-2021-{number:02}.csv")
+        run = CliRunner().invoke(track, [str(folder), str(file), "--fail-on-alert", "--json"])
+        statuses.append(run.exit_code)
+    assert statuses == [0] * 8 + [3, 0, 0]
+    data = json.loads(run.stdout)
+    assert (len(data["periods"]), data["every"], data["fresh_alerts"]) == (10, "month", 0)
+    assert [alert["period"] for alert in data["alerts"] if alert["kind"] == "rise"] == ["2021-09-01"]
+    run = CliRunner().invoke(track, [str(folder), str(tmp_path / "sales-*.csv"), "--no-history"])
+    assert re.search(r"rose from 3\d% to [45]\d% of rows in September 2021", run.stdout)
+
+
+def test_jobs_at_once_lose_nothing(folder):
+    jobs = [threading.Thread(target=grow, args=(folder, month(number))) for number in range(1, 7)]
+    for job in jobs:
+        job.start()
+    for job in jobs:
+        job.join()
+    assert len(typica.load(folder).tracking.periods) == 6
+
+
+def test_alerts_follow_a_new_name(folder):
+    alert = grow(folder, ROWS).alerts[0]
+    typica.load(folder).rename({alert.pattern: "Regulars"})
+    assert typica.load(folder).tracking.alerts[0].sentence.startswith('"Regulars" rose')
+
+
+def test_a_history_of_other_rules_is_set_aside(folder, tmp_path):
+    grow(folder, month(1), history=tmp_path / "shared.json")
+    other = typica.find(ROWS, k=2).model.track(month(2), time="day", history=tmp_path / "shared.json")
+    assert other.shares["count"].sum() == 1500
+    assert "2021-01-01" in (tmp_path / "earlier-1" / "shared.json").read_text()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [('"days": [', '"days": {'), ('"counts":[', '"counts":[1,'), ('"counts":[', '"counts":[-'), ("T00", "Tx"),
+     ('"version": 1', '"version": 2'), ("typica-history", "notes")],
+)  # fmt: skip
+def test_a_damaged_history_is_reported_and_left(folder, old, new):
+    grow(folder, month(1))
+    path = folder / "history.json"
+    path.write_text(damaged := path.read_text().replace(old, new, 1))
+    with pytest.raises(typica.TypicaError, match=r"history\.json"):
+        grow(folder, month(2))
+    assert path.read_text() == damaged
+
+
+def test_find_again_keeps_a_history_of_the_same_rules(folder):
+    grow(folder, monthly_rows([USUAL], first=10))
+    typica.find(ROWS, k=3).save(folder)
+    assert len(typica.load(folder).tracking.periods) == 1
+    typica.find(ROWS, k=3, time="day", every="month").save(folder)
+    assert len(typica.load(folder).tracking.periods) == 11
+
+
+def test_find_again_sets_aside_a_history_of_other_rules(folder):
+    grow(folder, month(1))
+    typica.find(ROWS, k=2).save(folder)
+    assert typica.load(folder).tracking is None
+    assert typica.load(folder / "earlier-1").tracking.periods[0].rows == 1500
+
+
+def test_a_roll_up_is_made_within_each_period():
+    lines = ROWS.with_columns(customer=pl.int_range(pl.len()).shuffle(0) % 900).gather_every(2)
+    result = typica.find(lines, per="customer", time="day", every="quarter", k=4)
+    for period in result.tracking.periods:
+        own = result.model.apply(lines.filter(pl.col("day").is_between(period.start, period.end)))
+        assert {key: rows for key, rows in period.counts.items() if rows} == dict(
+            own["pattern"].value_counts().rows()
+        )
+    assert [period.partial for period in result.tracking.periods] == [False, False, False, True]
