@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from typica import __version__
-from typica.cli import console, models, tables, tracking
+from typica.cli import console, models, publishing, tables, tracking
 from typica.errors import TypicaError
 
 FAULT, INTERRUPTED = 2, 130
@@ -57,5 +57,7 @@ for command in (
     tracking.track,
     models.sql,
     models.rename,
+    publishing.publish,
+    publishing.serve,
 ):
     main.add_command(command)

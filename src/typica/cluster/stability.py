@@ -1,6 +1,6 @@
 """Whether a cut of the rows recurs when the rows are resampled."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +9,10 @@ from typica.threads import parallel_map
 
 Points = NDArray[np.float32]
 Labels = NDArray[np.integer]
-# Clusters points once for each k.
-Cutter = Callable[[Points, list[int], np.random.Generator], Mapping[int, Labels]]
 
-RESAMPLED_SHARE = 0.8
+RECURS = 0.85  # Adjusted Rand index from which two cuts tell the same story.
+RESAMPLED_SHARE, RESAMPLED_ROWS = 0.8, 4000
+RESAMPLES = 6
 
 
 def adjusted_rand_index(first: Labels, second: Labels) -> float:
@@ -28,21 +28,27 @@ def adjusted_rand_index(first: Labels, second: Labels) -> float:
     return (both - chance) / room if room else 1.0
 
 
-def stabilities(
+def stability(
     points: Points,
-    cuts: Mapping[int, Labels],
-    cut: Cutter,
+    labels: Labels,
+    cut: Callable[[Points, np.random.Generator], Labels],
     rng: np.random.Generator,
-    resamples: int,
-    most_rows: int,
-) -> dict[int, float]:
-    """For each k, the mean agreement between its cut of all the points and fresh cuts of resampled ones."""
-    size = min(max(round(RESAMPLED_SHARE * len(points)), max(cuts)), most_rows, len(points))
+    rounds: int = 1,
+) -> float:
+    """The mean agreement between a cut of all the points and fresh cuts of resampled ones.
 
-    def agreements(own: np.random.Generator) -> list[float]:
+    Up to `rounds` rounds of resamples are drawn, while chance could still decide whether the cut recurs.
+    """
+    wanted = min(round(RESAMPLED_SHARE * len(points)), RESAMPLED_ROWS)
+    size = min(max(wanted, int(labels.max()) + 1), len(points))
+
+    def agreement(own: np.random.Generator) -> float:
         rows = np.sort(own.choice(len(points), size, replace=False))
-        again = cut(points[rows], list(cuts), own)
-        return [adjusted_rand_index(cuts[k][rows], again[k]) for k in cuts]
+        return adjusted_rand_index(labels[rows], cut(points[rows], own))
 
-    means = np.mean(parallel_map(agreements, rng.spawn(resamples)), axis=0)
-    return dict(zip(cuts, means.tolist(), strict=True))
+    found: list[float] = []
+    for _ in range(rounds):
+        found += parallel_map(agreement, rng.spawn(RESAMPLES))
+        if abs(np.mean(found) - RECURS) > 3 * np.std(found, ddof=1) / len(found) ** 0.5:
+            break
+    return float(np.mean(found))

@@ -4,24 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from typica import progress
-from typica.cluster.choose_k import threshold_k
 from typica.cluster.choose_method import Groups, natural_groups
-from typica.cluster.stability import Labels, adjusted_rand_index, stabilities
-from typica.errors import TypicaError
-from typica.model.evidence import Candidate, Evidence, Verdict
+from typica.cluster.stability import RECURS, Labels, adjusted_rand_index
+from typica.model.evidence import Evidence, Verdict
 from typica.options import Options
-from typica.pipeline.methods import Method, choose_method
+from typica.pipeline.choice import Trials, choose_k, most_clusters
+from typica.pipeline.methods import Method, choose_method, kmeans_method
 from typica.pipeline.space import Space, without
 from typica.prepare.encoding import Points
 
-PREFERRED_KS = (4, 5, 6, 7, 8, 3)  # Without natural groups: as many segments as people act on.
-PUBLISHED_KS = tuple(range(2, 13))
-RECURS = 0.85  # Adjusted Rand index from which two cuts tell the same story.
-LEAST_SHARE = 0.05  # A smaller cluster with no gap around it is a sliver, not a segment.
-RESAMPLES = 6
-RESAMPLED_ROWS = 5000
+MUCH_ALIKE = 0.7  # Adjusted Rand index from which two cuts differ only at their borders and in small groups.
 
 
 @dataclass(frozen=True)
@@ -37,21 +32,38 @@ def group(
     rows: pl.DataFrame, spaces: list[Space], options: Options, table_rows: int, rng: np.random.Generator
 ) -> Grouping:
     space, points, groups = _look_for_groups(rows, spaces, rng)
-    method = choose_method(points, space.encoding, groups, options, table_rows)
-    ks, settled = _ks_to_try(points, method, groups, options)
-    cuts = _cuts(points, method, ks, rng)
-    recurrence = stabilities(points, cuts, method.cut, rng, RESAMPLES, RESAMPLED_ROWS)
-    candidates = {
-        k: Candidate(k, recurrence[k], float(np.bincount(cuts[k]).min() / len(points))) for k in cuts
-    }
-    curve = _curve(points, method, cuts, rng)
-    k, k_reason = settled or _choose_k(candidates, curve, options)
-    verdict, verdict_reason = _verdict(cuts[k], groups, recurrence[k])
+    most = most_clusters(points, options)
+    trials = Trials(points, choose_method(points, space.encoding, groups, options, table_rows), rng)
+    k, k_reason = choose_k(trials, groups and groups.k, most, options)
+    if (
+        trials.test(k).stability < RECURS
+        and trials.method.peaks
+        and options.method == options.centres == "auto"
+    ):
+        trials, k, k_reason = _steadier(trials, k, options, table_rows) or (trials, k, k_reason)
+    method, is_kmeans = trials.method, trials.method.name == "kmeans"
+    for runner_up in (k - 1, k + 1):
+        if is_kmeans and len(options.k) != 1 and 2 <= runner_up <= most:
+            trials.test(runner_up)
     if groups and len(options.k) > 1 and groups.k > options.k[-1]:
         progress.notice(f"The best k may lie past the range: the rows form {groups.k} groups. Widen --k.")
-    ordered = tuple(candidates[k] for k in sorted(candidates))
-    evidence = Evidence(method.name, method.reason, k_reason, verdict, verdict_reason, ordered, curve)
-    return Grouping(space, points, cuts[k], method, evidence)
+    verdict, verdict_reason = _verdict(trials.cut(k), groups, trials.test(k).stability)
+    candidates = tuple(each for _, each in sorted(trials.candidates.items()))
+    curve = trials.curve(range(max(2, k - 6), max(k + 3, 9)) if is_kmeans else range(0))
+    evidence = Evidence(method.name, method.reason, k_reason, verdict, verdict_reason, candidates, curve)
+    return Grouping(space, points, trials.cut(k), method, evidence)
+
+
+def _steadier(shaky: Trials, k: int, options: Options, table_rows: int) -> tuple[Trials, int, str] | None:
+    """Where the groups of density peaks do not recur: a k-means cut much like them that does."""
+    reason = "Density peaks finds much the same groups, but less steadily."
+    trials = Trials(shaky.points, kmeans_method(reason, options, table_rows), shaky.rng)
+    near = [each for each in (k, k - 1, k - 2) if each >= 2 and (each in options.k or not options.k)]
+    likeness = {each: adjusted_rand_index(trials.cut(each), shaky.cut(k)) for each in near}
+    for each in sorted(near, key=likeness.__getitem__, reverse=True):
+        if likeness[each] >= MUCH_ALIKE and trials.test(each).stability >= RECURS:
+            return trials, each, f"Its clusters recur, and are closest to the {k} groups that the rows show."
+    return None
 
 
 def _look_for_groups(
@@ -77,85 +89,8 @@ def _look_for_groups(
     return best
 
 
-def _ks_to_try(
-    points: Points, method: Method, groups: Groups | None, options: Options
-) -> tuple[list[int], tuple[int, str] | None]:
-    """The candidates in order of preference; and k with its reason, where that is settled already."""
-    most = _distinct_rows(points, max(options.k or PUBLISHED_KS) + 1)
-    if most < 2:
-        raise TypicaError("the rows left to fit are all alike; add rows that differ, or try --outliers none")
-    if options.k and options.k[0] > most:
-        raise TypicaError(
-            f"--k {options.k[0]} is impossible, as only {most} rows differ in the used columns; "
-            f"give a k from 2 to {most}"
-        )
-    if len(options.k) == 1:
-        return [options.k[0]], (options.k[0], "It was asked for.")
-    if options.k_rule == "threshold":
-        return [k for k in options.k or PUBLISHED_KS if k <= most], None
-    found = int(method.own.max()) + 1 if method.own is not None else groups.k if groups else 1
-    if found > 1 and (found in options.k or not options.k):
-        rivals = [k for k in (found - 1, found + 1) if 2 <= k <= most and method.name == "kmeans"]
-        return [found, *rivals], (found, f"The rows fall into {found} groups by themselves.")
-    asked = options.k or PREFERRED_KS
-    ks = [k for k in PREFERRED_KS if k in asked] + [k for k in asked if k not in PREFERRED_KS]
-    # Left to choose, keep a few rows to a cluster.
-    limit = most if options.k else min(most, len(points) // 3)
-    return [k for k in ks if k <= limit] or [2], None
-
-
-def _distinct_rows(points: Points, enough: int) -> int:
-    seen = set()
-    for row in points:
-        seen.add(row.tobytes())
-        if len(seen) >= enough:
-            break
-    return len(seen)
-
-
-def _cuts(points: Points, method: Method, ks: list[int], rng: np.random.Generator) -> dict[int, Labels]:
-    known = {} if method.own is None else {int(method.own.max()) + 1: method.own}
-    missing = [k for k in ks if k not in known]
-    found = known | (dict(method.cut(points, missing, rng)) if missing else {})
-    return {k: found[k] for k in ks}
-
-
-def _curve(
-    points: Points, method: Method, cuts: dict[int, Labels], rng: np.random.Generator
-) -> dict[int, float]:
-    """The share of the variance left at each k. For k-means it also covers the k around the candidates."""
-    around = range(max(2, min(cuts) - 4), max(cuts) + 3) if method.name == "kmeans" else ()
-    extra = [k for k in around if k not in cuts and k <= len(points)]
-    cuts = cuts | (dict(method.cut(points, extra, rng)) if extra else {})
-    centred = points - points.mean(0, dtype=np.float64)
-    total = float(np.square(centred).sum())
-    curve = {1: 1.0}
-    for k, labels in sorted(cuts.items()):
-        sums = cluster_sums(centred, labels, k)
-        explained = np.square(sums).sum(1) / np.maximum(np.bincount(labels, minlength=len(sums)), 1)
-        curve[k] = max(1 - float(explained.sum()) / total, 0)
-    return curve
-
-
-def cluster_sums(points: np.ndarray, labels: Labels, k: int) -> np.ndarray:
+def cluster_sums(points: NDArray[np.floating], labels: Labels, k: int) -> NDArray[np.floating]:
     return np.stack([np.bincount(labels, coordinate, k) for coordinate in points.T], axis=1)
-
-
-def _choose_k(candidates: dict[int, Candidate], curve: dict[int, float], options: Options) -> tuple[int, str]:
-    if options.k_rule == "threshold":
-        k, notice = threshold_k(
-            {k: curve[k] for k in sorted(candidates)}, options.k_threshold, options.k_variance
-        )
-        if notice:
-            progress.notice(notice)
-        return k, notice or "It is where one more step first changes the variance by less than the threshold."
-    sizeable = [each for each in candidates.values() if each.smallest >= min(LEAST_SHARE, 0.4 / each.k)]
-    for each in sizeable:
-        if each.stability >= RECURS:
-            tried = ", ".join(map(str, candidates))
-            return each.k, f"It is the first of {tried} whose clusters recur and are all of a useful size."
-    steadiest = max(sizeable or candidates.values(), key=lambda each: each.stability)
-    return steadiest.k, "No k gave clusters that recur and are all of a useful size; this one came closest."
 
 
 def _verdict(labels: Labels, groups: Groups | None, stability: float) -> tuple[Verdict, str]:

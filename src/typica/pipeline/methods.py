@@ -1,26 +1,30 @@
 """The ways to cluster encoded rows, behind one small interface."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from typica.cluster.choose_method import Groups
-from typica.cluster.kmeans import sweep
+from typica.cluster.kmeans import fit_kmeans
 from typica.cluster.neighbours import nearest_neighbours
 from typica.cluster.peaks import Peaks, fit_peaks, fit_published_peaks
-from typica.cluster.stability import Cutter, Labels
+from typica.cluster.stability import Labels
 from typica.errors import TypicaError
 from typica.options import Options
 from typica.prepare.encoding import Encoding, Points
+
+# With no gaps, several cuts are almost equally good, and one start finds the best only three times in four.
+STARTS = 3
 
 
 @dataclass(frozen=True)
 class Method:
     name: str
     reason: str
-    cut: Cutter
+    cut: Callable[[Points, int, np.random.Generator], Labels]
     own: Labels | None = None  # The clusters that it finds when it is not told k.
     peaks: Peaks | None = None
 
@@ -29,24 +33,36 @@ def choose_method(
     points: Points, encoding: Encoding, groups: Groups | None, options: Options, table_rows: int
 ) -> Method:
     """The method that the options name, or else k-means unless it would cut through natural groups."""
+
+    def kmeans(reason: str, own: Labels | None = None) -> Method:
+        return kmeans_method(reason, options, table_rows, own)
+
     if not isinstance(options.method, str):
         return _users_method(points, options.method, options)
-    kmeans = _kmeans_cutter(options, table_rows)
     if options.method == "peaks" or options.centres == "residual":
         method = _peaks_method(points, encoding, options, "Density peaks was asked for.")
         if options.k or (method.peaks and method.peaks.k > 1):
             return method
-        return Method("kmeans", "Density peaks found a single cluster, so k-means made the cut.", kmeans)
+        return kmeans("Density peaks found a single cluster, so k-means made the cut.")
     if groups is None:
-        return Method("kmeans", "With no gaps to follow, k-means makes the most even-handed cut.", kmeans)
+        return kmeans("There are no gaps to follow, so the clusters are made compact.")
     if groups.method == "kmeans":
         is_default = options.init == "auto" and not options.min_cluster_size
-        return Method("kmeans", groups.reason, kmeans, groups.labels if is_default else None)
-    if options.method == "kmeans":
-        return Method("kmeans", "k-means was asked for, though it cuts through separate groups.", kmeans)
+        return kmeans(groups.reason, groups.labels if is_default else None)
+    if options.method == "kmeans" or options.init != "auto" or options.min_cluster_size:
+        return kmeans("k-means was asked for, though it cuts through separate groups.")
     if options.k and groups.k not in options.k:
-        return Method("kmeans", f"The {groups.k} natural groups are not among the k asked for.", kmeans)
+        return kmeans(f"The {groups.k} natural groups are not among the k asked for.")
     return _peaks_method(points, encoding, options, groups.reason, groups.peaks)
+
+
+def kmeans_method(reason: str, options: Options, table_rows: int, own: Labels | None = None) -> Method:
+    def cut(points: Points, k: int, rng: np.random.Generator) -> Labels:
+        settings = kmeans_settings(options, len(points) / table_rows)
+        fits = [fit_kmeans(points, k, rng, **settings) for _ in range(STARTS if own is None else 1)]
+        return min(fits, key=lambda fit: fit.cost).labels
+
+    return Method("kmeans", reason, cut, own)
 
 
 def kmeans_settings(options: Options, share_of_table: float) -> dict[str, Any]:
@@ -55,14 +71,6 @@ def kmeans_settings(options: Options, share_of_table: float) -> dict[str, Any]:
     if options.min_cluster_size:
         settings["min_cluster_size"] = max(1, int(options.min_cluster_size * share_of_table))
     return settings
-
-
-def _kmeans_cutter(options: Options, table_rows: int) -> Cutter:
-    def cut(points: Points, ks: list[int], rng: np.random.Generator) -> dict[int, Labels]:
-        partitions = sweep(points, ks, rng, **kmeans_settings(options, len(points) / table_rows))
-        return {k: partitions[k].labels for k in ks}
-
-    return cut
 
 
 def fit_peaks_as_asked(points: Points, encoding: Encoding, options: Options, k: int | None) -> Peaks:
@@ -74,8 +82,8 @@ def fit_peaks_as_asked(points: Points, encoding: Encoding, options: Options, k: 
 def _peaks_method(
     points: Points, encoding: Encoding, options: Options, reason: str, found: Peaks | None = None
 ) -> Method:
-    def cut(points: Points, ks: list[int], rng: np.random.Generator) -> dict[int, Labels]:
-        return {k: fit_peaks_as_asked(points, encoding, options, k).labels for k in ks}
+    def cut(points: Points, k: int, rng: np.random.Generator) -> Labels:
+        return fit_peaks_as_asked(points, encoding, options, k).labels
 
     peaks = found or fit_peaks_as_asked(points, encoding, options, None)
     return Method("peaks", reason, cut, peaks.labels, peaks)
@@ -84,27 +92,23 @@ def _peaks_method(
 def _users_method(points: Points, clusterer: Any, options: Options) -> Method:
     name = type(clusterer).__name__
     size = next((each for each in ("n_clusters", "n_components") if hasattr(clusterer, each)), None)
-    if options.k and size is None:
-        raise TypicaError(f"{name} takes no number of clusters; leave k out")
+    if (options.k or options.k_rule != "auto") and size is None:
+        raise TypicaError(f"{name} takes no number of clusters; leave k and k_rule out")
 
-    def fit(points: Points, k: int | None) -> Labels:
+    def fit(points: Points, k: int | None, rng: np.random.Generator | None = None) -> Labels:
         fresh = copy.deepcopy(clusterer)
-        if k and size:
+        if k and size and getattr(fresh, "distance_threshold", None) is None:
             setattr(fresh, size, k)
         if getattr(fresh, "random_state", 0) is None:
             fresh.random_state = options.seed % 2**32
         labels = np.asarray(fresh.fit_predict(points.astype(np.float64)))
-        placed = labels >= 0 if (labels >= 0).any() else np.ones(len(labels), bool)
-        if not placed.all():  # Noise joins the nearest cluster.
-            labels = np.where(
-                placed, labels, labels[placed][nearest_neighbours(points[placed], 1, points)[0][:, 0]]
-            )
+        placed = labels >= 0
+        if placed.any() and not placed.all():  # Noise joins the nearest cluster.
+            nearest = nearest_neighbours(points[placed], 1, points)[0][:, 0]
+            labels = np.where(placed, labels, labels[placed][nearest])
         return np.unique(labels, return_inverse=True)[1]
 
-    def cut(points: Points, ks: list[int], rng: np.random.Generator) -> dict[int, Labels]:
-        return {k: fit(points, k) for k in ks}
-
-    own = None if options.k else fit(points, None)
+    own = None if options.k or options.k_rule != "auto" else fit(points, None)
     if own is not None and own.max() == 0:
         raise TypicaError(f"{name} found a single cluster, and patterns need two; change its settings")
-    return Method(name, f"{name} was asked for.", cut, own)
+    return Method(name, f"{name} was asked for.", fit, own)
