@@ -1,4 +1,4 @@
-"""Where the fit's rows lay, in finer detail than its clusters. Rules cover every row; this shows a new kind."""
+"""Where the fit's rows lay, in finer detail than its clusters, so that a new kind of row shows."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
