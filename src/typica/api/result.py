@@ -37,7 +37,8 @@ class Result(Findings):
     @cached_property
     def rows(self) -> pl.DataFrame:
         """Every input row in order, plus cluster, pattern, pattern_name, outlier and review."""
-        return self.found.labelled.frame()
+        rows: pl.DataFrame = self.found.labelled.frame()
+        return rows
 
     @property
     def misfits(self) -> pl.DataFrame:
@@ -47,7 +48,8 @@ class Result(Findings):
         def keep(block: pl.DataFrame) -> pl.DataFrame:
             return block.filter(labels_of(block).select(stands_for != pl.col("cluster")).to_series())
 
-        return self.found.labelled.map(keep).frame()
+        misfits: pl.DataFrame = self.found.labelled.map(keep).frame()
+        return misfits
 
     def rename(self, names: dict[int, str]) -> "Result":
         """Give patterns your own names, by id."""

@@ -46,7 +46,7 @@ def write_report(report: Report, folder: Path) -> None:
 
 
 def refresh_report(learnt: Learnt, model_file: Path, tracking: Tracking | None = None) -> bool:
-    """Draw a folder's report again with its history, or with `tracking`. One that was edited is left alone."""
+    """Draw a folder's report again with its history, or with `tracking`. An edited one is left alone."""
     folder = model_file.parent
     manifest = read_manifest(folder) if model_file.name == MODEL_FILE else {}
     if not is_ours(folder, REPORT_FILE, manifest):

@@ -91,13 +91,12 @@ def report_chart(report: Report, name: str, pattern: int | None = None) -> Chart
             raise TypicaError(f'the chart "{name}" needs pattern=, one of {", ".join(map(str, names))}')
         panels = [spread_chart(each, {pattern: report.colours[pattern]}) for each in report.figures.spreads]
         return standalone(f"{names[pattern]}, against the whole table in grey", grid(panels, 3))
-    chart = named_chart(painters(report), name, "this model")
-    if pattern is not None:
+    return named_chart(painters(report), name, "this model", pattern)
+
+
+def named_chart(available: Mapping[str, Painter], name: str, owner: str, pattern: int | None) -> Chart:
+    if name in available and pattern is not None:
         raise TypicaError(f'the chart "{name}" shows every pattern; only "distributions" takes pattern=')
-    return chart
-
-
-def named_chart(available: Mapping[str, Painter], name: str, owner: str) -> Chart:
     if name in available:
         return standalone(TITLES[name], available[name](WIDE))
     if name not in TITLES:

@@ -8,6 +8,7 @@ from typica.prepare.encoding import CategoryCode, NumberCode
 from typica.report.words import counted
 
 LISTED = 150  # Lines of each table. `typica inspect` lists every column.
+PRINTED = 25  # A longer table of used columns is printed only if the reader has opened it.
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,12 @@ def left_out_columns(learnt: Learnt) -> list[Treatment]:
                 [f"--time {shlex.quote(name)}"] if len(names) == 1 or "time" not in learnt.options else []
             )
         # The reason for a column that an option left out names that option.
-        is_moot = "--" in reason or reason == "it has one value"
-        found.append(Treatment(tuple(names), _sentence(reason), doubt, () if is_moot else tuple(option)))
+        is_moot = "--" in reason or "single value" in reason
+        found.append(
+            Treatment(
+                tuple(names), _sentence(reason), doubt and _sentence(doubt), () if is_moot else tuple(option)
+            )
+        )
     return found
 
 

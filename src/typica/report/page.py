@@ -111,7 +111,7 @@ def _environment() -> Environment:
     environment.globals.update(style=style, script=script, policy=policy(), titles=TITLES)
     environment.globals.update(WIDE=WIDE, NARROW=NARROW, COLOURS=len(COLOURS))
     environment.filters.update(
-        percent=words.percent, counted=words.counted, figure=words.figure, exact=_exact
+        percent=words.percent, counted=words.counted, figure=words.figure, exact=_exact, breakable=_breakable
     )
     return environment
 
@@ -123,6 +123,11 @@ def _finished(value: Any) -> Any:
 def _exact(code: str) -> Markup:
     """Text that will be copied and run. HTML would turn a bare carriage return into a line feed."""
     return escape(code).replace("\r", Markup("&#13;"))
+
+
+def _breakable(text: str) -> Markup:
+    """Text that may wrap after an underscore, and not in the middle of a word."""
+    return escape(words.legible(text)).replace("_", Markup("_<wbr>"))
 
 
 def _spreads(report: Report) -> list[tuple[Markup, str]]:

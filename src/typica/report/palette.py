@@ -9,7 +9,7 @@ _DARK = frozenset({"#0072b2", "#332288", "#661133"})
 
 INK, MUTED, FAINT, GRID, PAPER = "#1c2430", "#5a6472", "#b4bbc5", "#e4e7ec", "#ffffff"
 ACCENT = "#33415c"  # For marks that stand for no pattern.
-LOWER, HIGHER = (122, 170, 214), (240, 160, 100)  # The ends of the heat map: both still carry dark text.
+LOWER, HIGHER = (146, 154, 212), (242, 150, 112)  # The ends of the heat map: both still carry dark text.
 _NEUTRAL = (246, 247, 249)
 
 
@@ -36,6 +36,6 @@ def ink_on(fill: str) -> str:
 
 
 def heat(strength: float) -> str:
-    """From blue at -1, through near white, to orange at 1."""
+    """From violet at -1, through near white, to coral at 1."""
     end, part = HIGHER if strength > 0 else LOWER, min(abs(strength), 1)
     return "#" + "".join(f"{round(a + (b - a) * part):02x}" for a, b in zip(_NEUTRAL, end, strict=True))

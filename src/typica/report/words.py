@@ -24,8 +24,8 @@ VERDICTS = {
     ),
     "stable": (
         "A dependable way to divide the rows",
-        "The same division turns up again on different samples of the rows. But it does not follow natural "
-        "gaps: the patterns shade into each other, so rows near a border are much alike.",
+        "The same division turns up again on different samples of the rows. But these are not natural "
+        "groups: the borders are a matter of convenience, and rows on either side of one may be much alike.",
     ),
     "unstable": (
         "Treat these patterns with care",
@@ -38,12 +38,13 @@ METHODS = {
     "peaks": "Density peaks, which finds the most crowded spots and follows the crowd outward from each.",
 }
 CAPTIONS = {
-    "elbow": "More clusters always fit more tightly. Past the bend, another one gains little.",
+    "elbow": "More clusters always fit more tightly. A sharp bend, if there is one, "
+    "shows where another gains little.",
     "stability": "The clustering was repeated on other samples of the rows. At 1, it gave the same clusters "
     "every time.",
     "decision": "Each dot is a row. A centre is both in a crowded spot and far from any more crowded one.",
-    "gamma": "γ joins the two figures of the decision graph. Centres stand out to the right of the other rows.",
-    "cutoff": "Rows within dc of each other count as neighbours. The dc that parts the clusters best is kept.",
+    "gamma": "γ joins the two figures of the decision graph. Centres stand out on the right.",
+    "cutoff": "Rows within dc of each other count as neighbours. The best dc that was tried is kept.",
 }
 _REVIEWED = {
     "outlier": ("is an outlier", "are outliers", "unlike the rest, and left out of the fit"),
@@ -82,7 +83,7 @@ def figure(number: float, span: float | None = None) -> str:
     size = abs(number)
     if not size:
         return "0"
-    digits = 3 + (max(floor(log10(size)) - floor(log10(span)) - 1, 0) if span else 0)
+    digits = min(3 + (max(floor(log10(size)) - floor(log10(span)) - 1, 0) if span else 0), 12)
     if not 1e-4 <= size < 1e15:
         return f"{number:.{digits}g}"
     unit, suffix = next(((u, s) for u, s in ((1e9, "B"), (1e6, "M"), (1e4, "k")) if size >= u), (1.0, ""))
@@ -109,7 +110,9 @@ def trait(typical: Typical) -> Trait | None:
     if typical.kind == "number" and typical.text == typical.overall_text and typical.mean is not None:
         # Equal medians, such as two zeros, would hide the difference.
         overall_mean = typical.overall_mean or 0.0
-        return Trait(column, "average", figure(typical.mean), figure(overall_mean), typical.strength)
+        span = 30 * abs(typical.mean - overall_mean)
+        own, overall = figure(typical.mean, span), figure(overall_mean, span)
+        return Trait(column, "average", own, overall, typical.strength)
     note = "yes" if typical.kind == "rate" else "median"
     return Trait(column, note, typical.text, typical.overall_text, typical.strength)
 

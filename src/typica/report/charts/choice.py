@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from typica.cluster.stability import RECURS
 from typica.model.evidence import Candidate
-from typica.pipeline.grouping import RECURS
 from typica.report.charts.axes import Axis, Frame, draw_frame, number_axis, share_axis
 from typica.report.charts.drawing import HALF, Drawing
 from typica.report.palette import ACCENT, FAINT, INK, MUTED, PAPER

@@ -19,10 +19,11 @@ class Drawing:
         self._parts: list[str] = []
 
     def svg(self, label: str) -> str:
-        size = f'width="{self.width:.0f}" height="{self.height:.0f}"'
+        width, height = f"{self.width:.0f}", f"{self.height:.0f}"
         return (
-            f'<svg xmlns="http://www.w3.org/2000/svg" {size} viewBox="0 0 {self.width:.0f} {self.height:.0f}" '
-            f'role="img" aria-label="{_escaped(label)}" font-family="{FONTS}" font-size="{SIZE}" fill="{INK}">'
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+            f'viewBox="0 0 {width} {height}" role="img" aria-label="{_escaped(label)}" '
+            f'font-family="{FONTS}" font-size="{SIZE}" fill="{INK}">'
             f"{''.join(self._parts)}</svg>"
         )
 
@@ -65,9 +66,9 @@ class Drawing:
         )
 
     def box(self, x: float, y: float, width: float, height: float, fill: str, corner: float = 0) -> None:
-        rounded = f' rx="{corner:g}"' if corner else ""
+        looks = f'fill="{fill}"' + f' rx="{corner:g}"' * bool(corner)
         self._parts.append(
-            f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" fill="{fill}"{rounded}/>'
+            f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" {looks}/>'
         )
 
     def line(

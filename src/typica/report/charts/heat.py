@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from typica.model.learnt import Pattern
-from typica.report.charts.drawing import Drawing
+from typica.report.charts.drawing import HALF, Drawing
 from typica.report.charts.lettering import text_width, wrapped
 from typica.report.content import Report
 from typica.report.figures.gather import charted_columns
@@ -14,11 +14,9 @@ from typica.report.palette import MUTED, heat
 from typica.report.words import figure, percent
 from typica.rules.profile import Typical
 
-LEAST_CELL, WIDEST_CELL, NAMED_CELL = (
-    41,
-    150,
-    84,
-)  # Room for a figure; for no more than is easy to scan; for a name.
+LEAST_CELL, NAMED_CELL = 37, 84  # Room for a figure, and for a pattern's name above it.
+WIDEST_CELL = 150
+MANY_ROWS = 24  # From here rows are set closer, so that they fit a printed page.
 LEVELS = 3  # Of one category: those that differ most between the patterns.
 MOST_CELLS = 1200  # Past this, the columns that matter least are left out.
 SMALL = 11.5
@@ -34,7 +32,8 @@ class _Row:
 def heat_chart(report: Report, width: float) -> Drawing:
     rows = list(_rows(report))[: MOST_CELLS // len(report.patterns)]
     wanted = max((text_width(row.label) for row in rows), default=0) + 14
-    labels = min(max(wanted, 60), width * 0.27)
+    # On a phone each label goes above its cells.
+    labels = min(max(wanted, 60), width * 0.27) if width > HALF else 0
     fitting = int((width - labels) // LEAST_CELL) - 1
     # Patterns that do not fit side by side go on in further bands, all of about one size.
     each = ceil(len(report.patterns) / ceil(len(report.patterns) / fitting))
@@ -51,32 +50,37 @@ def heat_chart(report: Report, width: float) -> Drawing:
 def _band(report: Report, patterns: list[Pattern], rows: list[_Row], labels: float, cell: float) -> Drawing:
     drawing = Drawing(labels + cell * (len(patterns) + 1))
     names = [wrapped(each.name, cell - 8, 3, SMALL) if cell >= NAMED_CELL else [] for each in patterns]
-    y = top = 30.0 + 14 * max(map(len, names))
+    y = 30.0 + 14 * max(map(len, names))
     drawing.text(
         drawing.width - cell / 2, 12, "All rows" if cell > 56 else "All", anchor="middle", fill=MUTED
     )
-    heights = []
+    boxes = []  # The top and height of each row's cells.
     for row in rows:
-        lines = wrapped(row.label, labels - 8, 3)
-        heights.append(max(27, 14 * len(lines) + 7))
-        with drawing.group(tip=row.label if lines[-1].endswith("…") else ""):
-            for at, line in enumerate(lines):
-                drawing.text(0, y + heights[-1] / 2 - 1 + 14 * (at - (len(lines) - 1) / 2), line)
-        middle = y + heights[-1] / 2 - 1
+        if labels:
+            lines = wrapped(row.label, labels - 8, 2)
+            height = max(27 if len(rows) < MANY_ROWS else 21, 14 * len(lines) + 7)
+            with drawing.group(tip=row.label if lines[-1].endswith("…") else ""):
+                for at, line in enumerate(lines):
+                    drawing.text(0, y + height / 2 - 1 + 14 * (at - (len(lines) - 1) / 2), line)
+        else:
+            drawing.text(1, y + 10, row.label, room=drawing.width)
+            y, height = y + 20, 24
+        middle = y + height / 2 - 1
         drawing.text(drawing.width - cell / 2, middle, row.overall, anchor="middle", fill=MUTED, size=SMALL)
-        y += heights[-1]
+        boxes.append((y, height))
+        y += height
     drawing.height = y
     for at, (pattern, name) in enumerate(zip(patterns, names, strict=True)):
-        x, y = labels + at * cell, top
+        x = labels + at * cell
         with drawing.group([pattern.id], pattern.name):
             drawing.badge(x + cell / 2, 12, pattern.id, report.colours[pattern.id])
             for down, line in enumerate(name):
                 drawing.text(x + cell / 2, 33 + 14 * down, line, anchor="middle", size=SMALL)
-            for row, height in zip(rows, heights, strict=True):
+            for row, (y, height) in zip(rows, boxes, strict=True):
                 text, strength = row.cells.get(pattern.id, ("–", 0))
                 drawing.box(x + 1, y, cell - 2, height - 2, heat(strength), 3)
-                drawing.text(x + cell / 2, y + height / 2 - 1, text, anchor="middle", size=SMALL)
-                y += height
+                size = min(SMALL, round((cell - 3) / text_width(text, 1), 1))
+                drawing.text(x + cell / 2, y + height / 2 - 1, text, anchor="middle", size=size)
     return drawing
 
 
@@ -123,7 +127,7 @@ def _row(label: str, typical: dict[int, Typical]) -> _Row:
 
 
 def _short(number: float, span: float) -> str:
-    return figure(float(f"{number:.2g}") if abs(number) < 0.1 else number, span)
+    return figure(float(f"{number:.2g}") if abs(number) < 1 and span > abs(number) / 10 else number, span)
 
 
 def _level_rows(spread: Spread) -> Iterator[_Row]:

@@ -1,4 +1,4 @@
-"""How wide text will be. No font is at hand when a chart is drawn, so widths are estimates on the safe side."""
+"""How wide text will be. No font is at hand, so widths are estimates on the safe side."""
 
 import re
 import unicodedata
@@ -7,8 +7,8 @@ from functools import cache
 SIZE = 12.5
 BOLD = 1.08  # Times as wide.
 
-# A word with its trailing spaces, or one sign of a script that is written without spaces.
-_PIECE = re.compile(r"[\u2e80-\ud7ff\uff00-\uffef] *|[^ \u2e80-\ud7ff\uff00-\uffef]+ *| +")
+# Where a line may end: at a space, inside snake_case or camelCase, or in a script that has no spaces.
+_BREAK = re.compile(r"(?<=[ _/\u2e80-\ud7ff\uff00-\uffef])|(?=[ \u2e80-\ud7ff])|(?<=[a-z])(?=[A-Z])")
 
 
 @cache
@@ -42,8 +42,8 @@ def wrapped(text: str, room: float, most: int, size: float = SIZE, bold: bool = 
         if len(lines) == most - 1:
             return [*lines, _fitting(text, room - size, size, bold).rstrip() + "…"]
         fitting = _fitting(text, room, size, bold) or text[0]
-        ends = [piece.end() for piece in _PIECE.finditer(text, 0, len(fitting) + 1)]
-        end = len(fitting) if text[len(fitting) :].startswith(" ") else ends[-2] if ends[1:] else len(fitting)
+        ends = (found.start() for found in _BREAK.finditer(text, 1, len(fitting) + 1))
+        end = max((at for at in ends if at <= len(fitting)), default=len(fitting))
         lines.append(text[:end].rstrip())
         text = text[end:].lstrip()
     return [*lines, text]

@@ -1,7 +1,7 @@
 """The charts of density peaks: the decision graph, the spread of γ, and the search for the cut-off."""
 
-from collections.abc import Callable, Sequence
-from math import log10
+from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from typica.report.words import figure
 
 BINS = 40
 SLOPE = 3  # A published centre lies between the lines of this slope and its inverse.
-WIDE_RANGE = 200  # Values whose largest is this many times their median are drawn on a log scale.
+MOST_DOTS = 2000
+WIDE_RANGE = 20  # Values whose largest is this many times their median are drawn on a log scale.
 
 
 def decision_chart(peaks: PeaksFigures) -> Drawing:
@@ -26,21 +27,19 @@ def decision_chart(peaks: PeaksFigures) -> Drawing:
         (left, right), (low, high) = ((min(each), max(each)) for each in (xs, ys))
         for end in ((left + (right - left) / SLOPE, high), (right, low + (high - low) / SLOPE)):
             drawing.line([frame.at(left, low), frame.at(*end)], MUTED, dashed=True)
-    drawing.dots(map(frame.at, xs, ys), MUTED, 4, 0.5)
-    centres = [frame.at(xs[at], ys[at]) for at in peaks.centres] + [(frame.right - 86, 10)]
-    for fill, size in ((PAPER, 12), (INK, 9)):
-        drawing.dots(centres, fill, size)
-    drawing.text(frame.right - 77, 10, "cluster centre", fill=MUTED)
+    highest = np.argsort(peaks.gamma)[-MOST_DOTS // 10 :].tolist()
+    shown = sorted({*highest, *range(0, len(xs), -(-len(xs) // MOST_DOTS))})
+    drawing.dots((frame.at(xs[at], ys[at]) for at in shown), MUTED, 4, 0.5)
+    _mark_centres(drawing, [frame.at(xs[at], ys[at]) for at in peaks.centres], frame.right)
     return drawing
 
 
 def gamma_chart(peaks: PeaksFigures) -> Drawing:
     """Rows in each stretch of γ. Counts are on a square-root scale, or the few centres would not show."""
     drawing, threshold = Drawing(HALF, HEIGHT + 20), peaks.gamma_threshold
-    across, values = _scaled(peaks.gamma, "γ, density times distance", False)
-    place = _placing(peaks.gamma, False)
-    if threshold is not None and place(threshold) > across.high:
-        across = Axis(across.low, place(threshold), across.ticks, across.label)
+    marks = [] if threshold is None else [threshold]
+    across, values = _scaled([*peaks.gamma, *marks], "γ, density times distance", bool(marks))
+    values = values[: len(peaks.gamma)]
     counts, edges = np.histogram(values, BINS, (across.low, across.high))
     tallest = int(counts.max())
     ticks = [(each**0.5, figure(each)) for each in round_values(0, tallest, 4, whole=True)]
@@ -49,22 +48,19 @@ def gamma_chart(peaks: PeaksFigures) -> Drawing:
         x, y = frame.at(start, count**0.5)
         drawing.box(x, y, max(frame.x(end) - x - 0.7, 0.5), frame.bottom - y, FAINT)
     if threshold is not None and peaks.gamma_mean is not None and peaks.gamma_deviation:
-        marks = np.linspace(across.low, across.high, 8 * BINS)
-        half = (edges[1] - edges[0]) / 2
-        ends = [10**each if place is not float else each for each in (marks - half, marks + half)]
-        expected = len(values) * np.diff([_normal_share(each, peaks) for each in ends], axis=0)[0]
-        drawing.line(map(frame.at, marks, np.minimum(expected**0.5, frame.up.high)), ACCENT, 1.5)
+        normal, half = NormalDist(peaks.gamma_mean, peaks.gamma_deviation), (edges[1] - edges[0]) / 2
+        along = np.linspace(across.low, across.high, 8 * BINS).tolist()
+        expected = (len(values) * max(normal.cdf(at + half) - normal.cdf(at - half), 0) for at in along)
+        heights = (min(count**0.5, frame.up.high) for count in expected)
+        drawing.line(map(frame.at, along, heights), ACCENT, 1.5)
     if threshold is not None:
-        x = min(max(frame.x(place(threshold)), frame.left), frame.right)
+        x = frame.x(threshold)
         drawing.line([(x, frame.top), (x, frame.bottom)], INK, dashed=True)
         side = 1 if x < frame.right - 70 else -1
         drawing.text(
             x + 5 * side, frame.top + 8, "threshold", anchor="start" if side > 0 else "end", bold=True
         )
-    centres = [(frame.x(values[at]), frame.bottom) for at in peaks.centres] + [(frame.right - 86, 10)]
-    for fill, size in ((PAPER, 10), (INK, 7)):
-        drawing.dots(centres, fill, size)
-    drawing.text(frame.right - 77, 10, "cluster centre", fill=MUTED)
+    _mark_centres(drawing, [(frame.x(values[at]), frame.bottom) for at in peaks.centres], frame.right)
     return drawing
 
 
@@ -81,26 +77,22 @@ def cutoff_chart(peaks: PeaksFigures) -> Drawing:
     return drawing
 
 
-def _normal_share(values: np.ndarray, peaks: PeaksFigures) -> list[float]:
-    from statistics import NormalDist
-
-    return list(map(NormalDist(peaks.gamma_mean or 0, peaks.gamma_deviation or 1).cdf, values))
-
-
-def _placing(values: Sequence[float], linear: bool) -> Callable[[float], float]:
-    positive = [value for value in values if value > 0]
-    if linear or not positive or max(positive) < WIDE_RANGE / 10 * float(np.median(positive)):
-        return float
-    least = max(min(positive), float(np.median(positive)) / WIDE_RANGE)
-    return lambda value: log10(max(value, least))
+def _mark_centres(drawing: Drawing, centres: list[tuple[float, float]], right: float) -> None:
+    for fill, size in ((PAPER, 11), (INK, 8)):
+        drawing.dots([*centres, (right - 86, 10)], fill, size)
+    drawing.text(right - 77, 10, "cluster centre", fill=MUTED)
 
 
 def _scaled(values: Sequence[float], label: str, linear: bool) -> tuple[Axis, list[float]]:
-    place = _placing(values, linear)
-    placed = list(map(place, values))
-    margin = (max(placed) - min(placed)) * 0.04 or 0.5
-    low, high = min(placed) - margin, max(placed) + margin
-    if place is float:
-        return number_axis(low, high, label, 5), placed
-    ticks = [(power, figure(10.0**power)) for power in round_values(low, high, 6, whole=True)]
-    return Axis(low, high, ticks, f"{label} (log)"), placed
+    """An axis for the values, and their places on it. Unless `linear`, a wide range gets a log scale."""
+    placed = np.array(values, float)
+    middle = float(np.median(placed[placed > 0])) if (placed > 0).any() else 0
+    is_log = not linear and placed.max() > WIDE_RANGE * middle > 0
+    if is_log:
+        placed = np.log10(np.maximum(placed, middle / WIDE_RANGE**2))
+    margin = float(np.ptp(placed)) * 0.04 or 0.5
+    low, high = float(placed.min()) - margin, float(placed.max()) + margin
+    if not is_log:
+        return number_axis(low, high, label, 5), placed.tolist()
+    ticks = [(power, figure(10.0**power)) for power in round_values(low, min(high, 308), 6, whole=True)]
+    return Axis(low, high, ticks, f"{label} (log)"), placed.tolist()

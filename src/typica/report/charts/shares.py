@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate, groupby, pairwise
 from math import ceil
+from statistics import median
 
 from typica.report.charts.axes import Axis, Frame, draw_frame, number_axis, share_axis
 from typica.report.charts.drawing import Drawing, badge_width
@@ -15,10 +16,12 @@ from typica.report.charts.spreads import grid
 from typica.report.palette import ACCENT, FAINT, INK, MUTED, PAPER
 from typica.tracking.records import Alert, Period, Tracking
 
-PANEL = 150
+PANEL = 156
+LEVEL = 34  # Length of the lines that show the shares before and after an alert.
 MOST_POINTS = 300  # Of one line. Past this, neighbouring periods are pooled.
 LEAST_RANGE = 0.1  # Of shares on a scale, lest noise look like news.
 STRAY = 0.002  # Share of the rows at either end that may be cut off, if they have a mistyped year.
+THIN = 0.05  # A period with less than this share of the usual rows is too noisy to set a scale.
 MARKED = 40  # Alerts in one panel.
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -32,7 +35,7 @@ class _Point:
     periods: int  # That it pools.
     rows: int
     counts: Counter[int]
-    partial: bool
+    doubtful: bool  # It is partial, or thin.
     follows: bool  # Whether it comes straight after the one before.
 
 
@@ -53,7 +56,7 @@ def _panel(
 ) -> Drawing:
     drawing = Drawing(width, PANEL)
     shares = [point.counts[number] / point.rows for point in points]
-    whole = [share for share, point in zip(shares, points, strict=True) if not point.partial] or shares
+    whole = [share for share, point in zip(shares, points, strict=True) if not point.doubtful] or shares
     spare = max(LEAST_RANGE - (max(whole) - min(whole)), (max(whole) - min(whole)) * 0.16) / 2
     low = max(min(whole) - spare, 0)
     high = min(max(max(whole) + spare, low + LEAST_RANGE), 1)
@@ -61,7 +64,7 @@ def _panel(
         badge = badge_width(number)
         drawing.badge(badge / 2, 11, number, fill)
         drawing.text(badge + 7, 11, tracking.names[number], size=13, bold=True, room=width - badge - 10)
-        frame = draw_frame(drawing, across, share_axis(high, most=3, low=low), top=42, left=42)
+        frame = draw_frame(drawing, across, share_axis(high, most=4, low=low), top=42, left=42)
         own = [alert for alert in tracking.alerts if alert.pattern == number]
         _mark_alerts(drawing, frame, sorted(own, key=lambda alert: alert.seasonal)[:MARKED])
         spots = [
@@ -70,16 +73,16 @@ def _panel(
         ]
         solid, dashed = f"M{spots[0][0]:.1f} {spots[0][1]:.1f}", ""
         for (before, point), (start, (x, y)) in zip(pairwise(points), pairwise(spots), strict=True):
-            is_doubtful = before.partial or point.partial
+            is_doubtful = before.doubtful or point.doubtful
             solid += f"{'L' if point.follows and not is_doubtful else 'M'}{x:.1f} {y:.1f}"
             if point.follows and is_doubtful:
                 dashed += f"M{start[0]:.1f} {start[1]:.1f}L{x:.1f} {y:.1f}"
         drawing.stroke(solid, fill, 2)
         drawing.stroke(dashed, fill, 1.5, dashed=True)
         drawing.dots(spots, fill, 5 if len(spots) < width / 12 else 2.5)
-        partial = [spot for spot, point in zip(spots, points, strict=True) if point.partial]
-        drawing.dots(partial, fill, 7)
-        drawing.dots(partial, PAPER, 4)
+        hollow = [spot for spot, point in zip(spots, points, strict=True) if point.doubtful]
+        drawing.dots(hollow, fill, 7)
+        drawing.dots(hollow, PAPER, 4)
     return drawing
 
 
@@ -96,6 +99,12 @@ def _mark_alerts(drawing: Drawing, frame: Frame, alerts: list[Alert]) -> None:
                 drawing.shape(path, ACCENT, 0.04 if alert.seasonal else 0.09)
             drawing.line([(x, y), (x, frame.bottom)], ink, dashed=True)
             drawing.shape(f"M{x:.1f} {y}{_SIGNS.get(alert.kind, _DIAMOND)}", ink)
+            if alert.kind not in ("new", "turn") and not alert.seasonal:
+                end = x_of(alert.until)
+                levels = (alert.before, x, max(x - LEVEL, frame.left)), (alert.after, end, end + LEVEL)
+                for share, start, stop in levels:
+                    level = min(max(frame.y(share), frame.top), frame.bottom)
+                    drawing.line([(start, level), (min(stop, frame.right), level)], MUTED, 1.25)
             label = "new rows" if alert.kind == "new" else alert.kind
             room = text_width(label, 11.5, True) + 16
             if alert.seasonal:
@@ -130,6 +139,7 @@ def _without_strays(periods: Sequence[Period]) -> Sequence[Period]:
 
 def _points(periods: Sequence[Period]) -> list[_Point]:
     pool, points, last = ceil(len(periods) / MOST_POINTS), [], periods[0].start
+    usual = median(period.rows for period in periods)
     for _, numbered in groupby(enumerate(periods), lambda pair: pair[0] // pool):
         pooled = [period for _, period in numbered]
         counts: Counter[int] = Counter()
@@ -138,7 +148,8 @@ def _points(periods: Sequence[Period]) -> list[_Point]:
         start, rows = pooled[0].start, sum(period.rows for period in pooled)
         # Among days, a weekend without rows is no gap worth breaking the line for.
         follows = (start - last).days <= (4 if pooled[0].end == start else 1)
-        points.append(_Point(start.toordinal(), len(pooled), rows, counts, pooled[0].partial, follows))
+        doubtful = pooled[0].partial or rows < THIN * usual * len(pooled)
+        points.append(_Point(start.toordinal(), len(pooled), rows, counts, doubtful, follows))
         last = pooled[-1].end
     return points
 

@@ -1,5 +1,6 @@
 """The rule tree as an outline, which stays readable at any depth and on any screen."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Protocol
@@ -10,13 +11,13 @@ from typica.report.palette import FAINT, GRID, MUTED
 from typica.report.words import percent
 from typica.rules.columns import Domain, Kind
 from typica.rules.conditions import Condition, conditions
-from typica.rules.text import date_text
 from typica.rules.tree import Leaf, Node, Split, leaves
 
 LINE, GAP = 17, 11
 TEXT = 13
 ONE_LINE_WIDTH = 600  # From here a pattern's name fits beside its last test.
-LATEST_DATE = 1e11  # In seconds; a larger threshold is surely a number.
+
+_DATE = re.compile(r"[<≥] \d{4}-\d\d[-\d :.]*( or blank)?$")
 
 
 class Ruled(Protocol):
@@ -57,28 +58,32 @@ def tree_chart(tree: Node, patterns: Sequence[Ruled], colours: Mapping[int, str]
             drawing.dots([(x, y)], colours[below[0]] if isinstance(node, Leaf) else MUTED, 8)
             for at, line in enumerate(lines):
                 drawing.text(x + 11, y + at * LINE, line, size=TEXT)
-            end = x + 19 + text_width(lines[0], TEXT)
+            height = len(lines) * LINE
             if not isinstance(node, Leaf):
                 drawing.text(width, y, percent(share), anchor="end", fill=MUTED)
             elif is_wide:
+                end = x + 19 + text_width(lines[0], TEXT)
                 drawing.line([(end, y), (max(names_at - 8, end), y)], GRID, 1.5, dashed=True)
                 drawing.box(width - 130, y - 5, max(90 * share / largest, 1), 10, colours[node.pattern], 2)
-                _leaf(drawing, names_at, y, by_id[node.pattern], colours, width - 140)
+                height = max(height, _leaf(drawing, names_at, y, by_id[node.pattern], colours, width - 140))
             else:
-                y += LINE + 5
-                _leaf(drawing, x + 11, y + (len(lines) - 1) * LINE, by_id[node.pattern], colours, width - 38)
-        y += len(lines) * LINE + GAP
+                height += 5 + _leaf(drawing, x + 11, y + height + 5, by_id[node.pattern], colours, width - 36)
+        y += height + GAP
     drawing.height = y - GAP
     return drawing
 
 
 def _leaf(
     drawing: Drawing, x: float, y: float, pattern: Ruled, colours: Mapping[int, str], end: float
-) -> None:
+) -> int:
+    """Draw a pattern's badge, name and share, and return their height."""
     badge = badge_width(pattern.id)
     drawing.badge(x + badge / 2, y, pattern.id, colours[pattern.id])
-    drawing.text(x + badge + 7, y, pattern.name, size=TEXT, bold=True, room=end - x - badge - 7)
+    lines = wrapped(pattern.name, end - x - badge - 7, 3, TEXT, bold=True)
+    for at, line in enumerate(lines):
+        drawing.text(x + badge + 7, y + at * LINE, line, size=TEXT, bold=True)
     drawing.text(drawing.width, y, percent(pattern.share), anchor="end", bold=True)
+    return len(lines) * LINE
 
 
 def _branches(
@@ -98,11 +103,7 @@ def _branches(
 def _domain(split: Split, tested: list[Condition], is_filled: bool) -> Domain:
     """The facts about a column that the printed rules reveal, so that the tree words a test as they do."""
     own = [condition for condition in tested if condition.column == split.column]
-    is_date = any(
-        bound is not None and abs(bound) < LATEST_DATE and date_text(bound) in condition.text
-        for condition in own
-        for bound in (condition.low, condition.high)
-    )
+    is_date = any(_DATE.search(each.text) for each in own)
     is_boolean = any(isinstance(value, bool) for value in split.values)
     kind: Kind = "date" if is_date else "boolean" if is_boolean else "number"
     return Domain(kind, not is_filled and any(each.text.endswith((" or blank", " is blank")) for each in own))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from operator import truediv
 
 import polars as pl
 
@@ -46,10 +47,14 @@ def charted_patterns(learnt: Learnt) -> list[int]:
     return sorted(pattern.id for pattern in largest)
 
 
+def ranked_columns(learnt: Learnt, names: Iterable[str]) -> list[str]:
+    """From the column that matters most. Both indices count, as discernibility alone favours rare values."""
+    most = [max(figures) or 1 for figures in zip(*learnt.influence.values(), strict=True)]
+    return sorted(names, key=lambda name: -sum(map(truediv, learnt.influence.get(name, ()), most)))
+
+
 def charted_columns(learnt: Learnt) -> list[str]:
-    """The used columns, from the one that tells the clusters apart best."""
-    used = learnt.labelling.clusters.encoding.columns
-    return sorted(used, key=lambda name: -learnt.influence.get(name, (0, 0))[0])[:CHARTED_COLUMNS]
+    return ranked_columns(learnt, learnt.labelling.clusters.encoding.columns)[:CHARTED_COLUMNS]
 
 
 def gather(

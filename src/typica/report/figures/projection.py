@@ -11,7 +11,7 @@ from typica.prepare.encoding import Encoding
 from typica.rules.columns import Floats, Integers, as_numbers
 
 GRID = 1000  # Positions are whole numbers up to here, which is finer than any screen shows them.
-COORDINATES = 100  # Of a wide table, those on which the clusters differ most.
+COORDINATES = 48  # Of a wide table, those on which the clusters differ most.
 WITHIN = 0.25  # Weight of the spread inside clusters, which gives two clusters their second direction.
 SHAKE = 0.012  # Of the map's size: how far equal rows are scattered, so that their number shows.
 LEADING = 2  # Columns named along each direction.

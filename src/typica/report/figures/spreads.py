@@ -13,6 +13,7 @@ from typica.report.words import figure
 from typica.rules.columns import Floats, Integers, as_numbers
 
 BINS = 20
+EACH_TICK = 10  # Up to this many whole numbers each get a label.
 LEVELS = 6  # Values of a category that get a bar of their own.
 TAIL = 0.01  # The end bins take this share of each tail, lest one wild value flatten the rest.
 
@@ -74,7 +75,8 @@ def _bin_numbers(numbers: Floats, unit: float | None) -> tuple[Integers, int, Ti
     low, high = float(ranked[cut]), float(ranked[-1 - cut])
     if low == high:
         low, high = float(ranked[0]), float(ranked[-1])
-    if low == high or ((ranked == np.rint(ranked)).all() and (unit is None or high - low < 3 * BINS)):
+    is_whole = bool((ranked == np.rint(ranked)).all())
+    if low == high or (is_whole and (unit is None or high - low < 3 * BINS)):
         # Each bin holds equally many whole numbers, or the bars would look like a comb.
         step = ceil((high - low + 1) / BINS)
         unit, size, start = None, ceil((high - low + 1) / step), low - 0.5
@@ -84,12 +86,14 @@ def _bin_numbers(numbers: Floats, unit: float | None) -> tuple[Integers, int, Ti
         size, length, middle = BINS, end - start, start / 2 + end / 2
         if unit is not None:
             middle = float(np.copysign(np.expm1(abs(middle)) * unit, middle))
+        middle = float(round(middle)) if is_whole else middle
 
     def place(values: Floats) -> Floats:
         return (signed_log(values.clip(low, high), unit) - start) / (length or 1.0)
 
     bins = np.nan_to_num(np.minimum(place(numbers) * size, size - 1), nan=size).astype(np.int64)
-    texts = {middle: figure(middle, high - low), low: figure(low, high - low)}
+    marked = np.arange(low, high).tolist() if is_whole and high - low < EACH_TICK else [low, middle]
+    texts = {at: figure(at, high - low) for at in marked}
     texts[high] = figure(high, high - low) + "+" * bool(ranked[-1] > high)
     ticks = tuple((round(float(place(np.array([at]))[0]), 3), texts[at]) for at in sorted(texts))
     return bins, size, ticks, unit is not None
