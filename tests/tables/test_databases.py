@@ -2,7 +2,7 @@
 
 import sys
 import traceback
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
@@ -86,6 +86,15 @@ def test_reading_never_writes(url, query):
     assert open_table(url).collect().rows() == [(1,)]
 
 
+def test_postgresql_types(postgres_url):
+    query = """SELECT true a, 1e25::numeric b, 'NaN'::numeric c, 'infinity'::date d, ARRAY[1, 2] e,
+        ''::text f, '2024-01-31 01:00+02'::timestamptz g; -- as typed"""
+    row = open_table(postgres_url, query=query).collect().row(0)
+    assert row == (True, "1" + "0" * 25, None, None, "{1,2}", None, datetime(2024, 1, 30, 23, tzinfo=UTC))
+    nulls = open_table(postgres_url, query="SELECT * FROM (VALUES (NULL), (1), (NULL)) AS t")
+    assert nulls.collect().rows() == [(None,), (1,), (None,)]
+
+
 def test_reading_creates_no_file(tmp_path):
     with pytest.raises(TypicaError, match="does not exist"):
         open_table(f"sqlite:///{tmp_path}/none.db")
@@ -95,7 +104,9 @@ def test_reading_creates_no_file(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["t.db"]
 
 
-def test_a_large_table_comes_in_batches(url, small_batches):
+def test_a_large_table_comes_in_batches(url, small_batches, monkeypatch):
+    monkeypatch.setattr("typica.tables.query._CELLS_A_FETCH", 500)
+    monkeypatch.setattr("typica.tables.postgres._BLOCK_BYTES", 1000)
     frame = pl.DataFrame({"id": range(3000), "late": [None] * 2900 + [1.5] * 100})
     put(url, "t", frame)
     batches = list(open_table(url).batches())

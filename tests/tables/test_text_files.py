@@ -127,6 +127,8 @@ def test_a_name_that_looks_like_a_pattern_is_a_file(saved):
         ("*,^a$\n1,2\n3,4\n", ["*_", "^a$_"], 2),
         ("name,score\nAl,absent\nBo,4\nCy,5\nDi,6\n", ["name", "score", UNPARSED], 4),
         (",name,score\n0,Al,absent\n1,Bo,4\n2,Cy,5\n3,Di,6\n", ["column_1", "name", "score", UNPARSED], 4),
+        ("name\nSmith, Jo\nDoe, Al\n", ["name"], 2),
+        ("id,1,2\na,5,3\nb,1,1\n", ["id", "1", "2"], 2),
         ("amount\n1,5\n2,25\n3,5\n", ["amount"], 3),
         ("full name\nAl Bo\nCy Di\n", ["full name"], 2),
         (HEADER, ["name", "joined", "amount", "size"], 0),
@@ -139,7 +141,14 @@ def test_headers(saved, text, names, rows):
 
 @pytest.mark.parametrize(
     "last",
-    ["Total,2024-05-05,20,3", "Total,2024-05-05,500,30", "Ed,,,", "Ed Smith,,,", ",,5,2", "Total Care,,4,1"],
+    [
+        "Total,2024-05-05,20,3",
+        "Total,2024-05-05,500,30",
+        "Ed,,,",
+        "Mary Ann van Lee,,,",
+        ",,5,2",
+        "Total Care,,4,1",
+    ],
 )
 def test_a_last_row_that_could_be_data_stays(read, last):
     assert len(read(CLEAN + last)["name"]) == 5

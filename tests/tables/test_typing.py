@@ -28,7 +28,9 @@ def typed(cells, name="x", **options):
         (["1,234.5", "7", "12,34,567"], [1234.5, 7, 1234567]),
         (["1\u00a0234,5", "1 000"], [1234.5, 1000]),
         (["1'234.50", "12.00"], [1234.5, 12]),
-        (["1.200", "3", "15.000"], [1200, 3, 15000]),
+        (["1,200", "3", "15,000"], [1200, 3, 15000]),
+        (["1.200", "3", "2.125"], [1.2, 3, 2.125]),
+        ([" $ -   ", " $ 1.50 ", " $ (2.00)", " $ -   "], [0, 1.5, -2, 0]),
         (["1.234", "5.678"], [1.234, 5.678]),
         (["0,125", "1,250"], [0.125, 1.25]),
         (["$84,835.00 ", "-$5.00", "($7.50)", "$(1.00)", "3"], [84835, -5, -7.5, -1, 3]),
@@ -140,6 +142,15 @@ def test_a_doubt_is_settled_by_the_table_or_else_said(saved):
     notices = open_table(saved("a;c\n01/02/2024;1,234\n03/04/2024;5,678\n")).notices
     assert '"01/02/2024" was read as 2024-02-01, not 2024-01-02' in notices[0]
     assert '"1,234" was read as 1.234, not 1234' in notices[1]
+
+
+def test_thousands_points_and_kept_zeros_in_a_european_file(read):
+    assert read('n;k\n1.200;="007"\n3;\'008\n') == {"n": [1200, 3], "k": ["007", "008"]}
+
+
+def test_numbers_that_may_be_dates_are_pointed_out(saved):
+    table = open_table(saved("first,pay\n" + "".join(f"{45300 + n},{9000 * n}\n" for n in range(12))))
+    assert [notice[:35] for notice in table.notices] == ['column "first" was read as numbers,']
 
 
 AGES = list(range(20, 60))

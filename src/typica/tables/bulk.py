@@ -51,8 +51,12 @@ def quoted(connection: sa.Connection, name: str) -> str:
     return connection.dialect.identifier_preparer.quote_identifier(name)
 
 
-def insert_rows(connection: sa.Connection, table: str, rows: pl.DataFrame) -> None:
-    """Append a frame to a table that has its columns, inside the connection's transaction."""
+def insert_rows(connection: sa.Connection, table: str, rows: pl.DataFrame, frozen: bool = False) -> None:
+    """Append a frame to a table that has its columns, inside the connection's transaction.
+
+    `frozen` is for a PostgreSQL table made in this transaction: readers with an older snapshot then see its
+    rows, not an empty table.
+    """
     if not rows.height:
         return
     dialect = connection.dialect.name
@@ -62,7 +66,7 @@ def insert_rows(connection: sa.Connection, table: str, rows: pl.DataFrame) -> No
         driver: Any = connection.connection.driver_connection
         if not connection.in_transaction():
             connection.begin()
-        statement = f"COPY {target.replace('%%', '%')} FROM STDIN (FORMAT csv)"
+        statement = f"COPY {target.replace('%%', '%')} FROM STDIN (FORMAT csv{', FREEZE' if frozen else ''})"
         with driver.cursor() as cursor, cursor.copy(statement) as copy:
             for piece in rows.iter_slices(_ROWS_AN_INSERT):
                 copy.write(piece.write_csv(include_header=False, quote_style="non_numeric"))

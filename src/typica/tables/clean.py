@@ -67,7 +67,7 @@ def clean_column(cells: pl.Series, cleaning: Cleaning) -> tuple[pl.Series, pl.Se
         return _clean_text(as_text(cells), cleaning), None
     complaint = None
     if cleaning.kind == "number" and (cells.dtype.is_numeric() or cells.dtype == pl.Boolean):
-        values = as_numbers(cells)
+        values = as_numbers(cells, cleaning.single)
     elif cleaning.kind == stored_kind(cells.dtype):
         values = cells
     else:
@@ -109,7 +109,7 @@ def _parse_booleans(text: pl.Series, cleaning: Cleaning) -> pl.Series:
     return text.replace_strict(distinct, meanings, default=None, return_dtype=pl.Boolean)
 
 
-def as_numbers(cells: pl.Series) -> pl.Series:
+def as_numbers(cells: pl.Series, shortest: bool = True) -> pl.Series:
     """A column of any numeric type as Int64 or Float64, with NaN and infinities as null."""
     dtype = cells.dtype
     if dtype == pl.Int64:
@@ -119,7 +119,7 @@ def as_numbers(cells: pl.Series) -> pl.Series:
         if whole.null_count() == cells.null_count():
             return whole
     # A 4-byte 0.7 is 0.7 to its user, and 0.699999988 to a plain cast.
-    numbers = (cells.cast(pl.String) if dtype == pl.Float32 else cells).cast(pl.Float64)
+    numbers = (cells.cast(pl.String) if shortest and dtype == pl.Float32 else cells).cast(pl.Float64)
     return _without(numbers, ~numbers.is_finite())
 
 

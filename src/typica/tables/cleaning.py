@@ -36,9 +36,9 @@ class Cleaning:
     # The cells may be typed by hand, so one that does not parse gets a second reading: full-width digits,
     # "12-", another date format. Never set for a database, whose SQL could not follow.
     loose: bool = False
-    # What lets the SQL be short and exact. None of these changes the cleaning.
-    whole: bool = False  # The source holds only integers.
     single: bool = False  # The source holds 4-byte floats, each read as its shortest decimal.
+    # What lets the SQL be short. Neither changes the cleaning.
+    whole: bool = False  # The source holds only integers.
     padded: bool = False  # Some text may have spaces around it.
 
 

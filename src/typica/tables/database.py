@@ -130,7 +130,6 @@ def _open_sqlite(file: Path, write: bool) -> sqlite3.Connection:
     if not write:
         # ATTACH and VACUUM INTO make files even on a read-only connection.
         connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
-        connection.text_factory = lambda text: text.decode(errors="replace")
     return connection
 
 

@@ -33,6 +33,7 @@ _SHAPES = [
 ]
 _SERIAL_ZERO = datetime(1899, 12, 30)
 _SERIAL_RANGE = (10_000, 73_050)  # 1927 to 2099
+_RECENT_SERIALS, _FEWEST_SERIALS = (36_526, 49_310), 10  # 2000 to 2034: few amounts keep to such a range.
 _MICROSECONDS_A_DAY = 86_400_000_000
 _DAY_RANGE = (-354_285, 2_932_896)  # The years 1000 to 9999, in days since 1970.
 _LAST_SHORT_YEAR = 2049  # As in spreadsheets, 49 is 2049 and 50 is 1950.
@@ -152,6 +153,13 @@ def _likelier_by_month(by_day: pl.Series, date_format: str) -> bool:
     if (days == 1).all() or (months == 1).all():
         return not (days == 1).all()  # Monthly figures are dated the first.
     return days.n_unique() < months.n_unique()  # A short run of days changes its day most.
+
+
+def may_be_serials(numbers: pl.Series) -> bool:
+    """Whether all are whole, and count the days to some date of recent years."""
+    if numbers.count() < _FEWEST_SERIALS or not numbers.is_between(*_RECENT_SERIALS).all():
+        return False
+    return (numbers == numbers.floor()).all() and (numbers % 10 != 0).any()
 
 
 def number_format(numbers: pl.Series) -> str | None:

@@ -78,7 +78,7 @@ class _Reader:
             (cells.str.len_bytes() > MAX_CELL_BYTES).any() for cells in texts
         ):
             raise cell_too_long(self.name)
-        return frame.with_columns(map(unguard, texts)) if b"'" in block else frame
+        return frame.with_columns(map(unguard, texts)) if b"'" in block or b"=" in block else frame
 
     def _parse_fast(self, block: bytes, numbers: Mapping[str, pl.DataType]) -> pl.DataFrame | None:
         schema = {str(i): numbers.get(name, pl.String()) for i, name in enumerate(self.names)}

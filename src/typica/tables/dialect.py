@@ -15,6 +15,7 @@ _SNIFFED_LINES = 200
 _SNIFFED_CHARACTERS = 1 << 18
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 _NUMBER = re.compile(r"\W?-?[\d.]+(,\d+)*(\.\d+)?\s?\W?\s*")
+_SURNAME_FIRST = re.compile(r'[^\d,"]+(, [^\d,"]+)?')
 # A quote that is open for more lines than this was never meant to open a cell.
 _MOST_LINES_IN_A_CELL = 2000
 
@@ -77,13 +78,20 @@ def find_dialect(text: str) -> Dialect:
         score = _regularity(rows, separator)
         if score > best_score:
             best, best_score = separator, score
-    if best == "," and "," not in lines[0] and all(_NUMBER.fullmatch(line) for line in lines[1:]):
-        best = _ONE_COLUMN  # One column of numbers such as 1,5.
+    if best == "," and "," not in lines[0] and _is_one_column(lines[1:]):
+        best = _ONE_COLUMN
     padded = (
         best == " "
         or re.search(rf'(?m)(?:^|{re.escape(best)}) +"[^"{re.escape(best)}\r\n]', text) is not None
     )
     return Dialect(best, padded)
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether the commas below a header that has none belong to the cells, as in 1,5 or Smith, John."""
+    return all(_NUMBER.fullmatch(line) for line in lines) or all(
+        _SURNAME_FIRST.fullmatch(line) for line in lines
+    )
 
 
 def _regularity(rows: list[list[str]], separator: str) -> float:

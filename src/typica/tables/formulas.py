@@ -11,14 +11,15 @@ _AFTER_BREAK = r"""'*[" ]*(?:[=@]|[+\-][^;\t\r\n]*[(|])"""
 
 
 def guard(text: pl.Series) -> pl.Series:
-    if not text.str.contains(f"^{_AT_START}|{_BREAK}").any():
+    if not text.str.contains(f"^(?:{_AT_START}|')|{_BREAK}").any():
         return text
     text = text.str.replace_all(f"({_BREAK})({_AFTER_BREAK})", "${1}'${2}")
-    return text.str.replace(f"^{_AT_START}", "'${0}")
+    return text.str.replace(rf"^(?:{_AT_START}|'+\d+$)", "'${0}")
 
 
 def unguard(text: pl.Series) -> pl.Series:
-    if not text.str.contains("'", literal=True).any():
+    """Also undoes '007 and ="007", by which other programs keep a spreadsheet from dropping zeros."""
+    if not text.str.contains_any(["'", '="']).any():
         return text
-    text = text.str.replace(f"^'({_AT_START})", "${1}")
+    text = text.str.replace(r'^="([\w ./-]*)"$', "${1}").str.replace(rf"^'({_AT_START}|'*\d+$)", "${1}")
     return text.str.replace_all(f"({_BREAK})'({_AFTER_BREAK})", "${1}${2}")

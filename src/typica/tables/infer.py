@@ -7,13 +7,14 @@ import polars as pl
 
 from typica.tables.clean import as_numbers, as_text, clean_column, stored_kind
 from typica.tables.cleaning import SPACES, UNPARSED, Cleaning, fold
-from typica.tables.dates import find_formats, month_first, number_format
+from typica.tables.dates import find_formats, may_be_serials, month_first, number_format
 from typica.tables.kinds import MAX_SPELLINGS, Reading, count_spellings, filled, read_kind, text_cleaning
 from typica.tables.missing import Named, guess_stand_ins, named_by_user
-from typica.tables.names import match_names, names_a_date
+from typica.tables.names import match_names, names_a_code, names_a_date
 from typica.tables.numbers import find_spelling
 
 Missing = Iterable[str | float]
+_GLANCE = 200
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ def examine(
         if loose and names_a_date(name) and (date_format := number_format(values)):
             cleaning[name] = replace(cleaning[name], kind="date", from_text=True, date_format=date_format)
             del numbers[name]
+        elif loose and not names_a_code(name) and may_be_serials(values):
+            doubts[name] = (
+                f'column "{name}" was read as numbers, but they may be a spreadsheet\'s dates; '
+                "if so, format the column as dates and save it again"
+            )
     guessed = {}
     # With a model nothing is guessed, not even in the columns that it does not know.
     for name, found in guess_stand_ins({} if like else numbers).items():
@@ -80,12 +86,10 @@ def examine(
 def _with_storage(cleaning: Cleaning, cells: pl.Series, complete: bool) -> Cleaning:
     """Note how the source holds the column. What only a sample shows is not relied on."""
     if cells.dtype != pl.String:
-        return replace(
-            cleaning, whole=cells.dtype.is_integer(), single=cells.dtype == pl.Float32, padded=False
-        )
+        return replace(cleaning, whole=cells.dtype.is_integer(), padded=False)
     padded = not complete or (cells.str.strip_chars(SPACES) != cells).any()
     whole = complete and cleaning.kind == "number" and clean_column(cells, cleaning)[0].dtype == pl.Int64
-    return replace(cleaning, whole=whole, single=False, padded=padded)
+    return replace(cleaning, whole=whole, padded=padded)
 
 
 def _read(cells: pl.Series, named: Named, loose: bool) -> Reading:
@@ -94,10 +98,19 @@ def _read(cells: pl.Series, named: Named, loose: bool) -> Reading:
         return read_kind(as_text(cells), named, loose)
     if kind != "number":
         return Reading(Cleaning(kind, loose=loose))
-    numbers = as_numbers(cells)
+    single = _holds_decimals(cells)
+    numbers = as_numbers(cells, single)
     if cells.dtype.is_integer() and numbers.dtype != pl.Int64:
         return Reading(Cleaning("text"))  # Such large whole numbers are hashes, which a float would round.
-    return Reading(Cleaning("number", loose=loose), numbers=numbers)
+    return Reading(Cleaning("number", loose=loose, single=single), numbers=numbers)
+
+
+def _holds_decimals(cells: pl.Series) -> bool:
+    """Whether 4-byte floats were once short decimals. Finding those again is slow."""
+    if cells.dtype != pl.Float32:
+        return False
+    some = cells.drop_nulls().gather_every(max(1, cells.count() // _GLANCE))
+    return 4 * (some.cast(pl.Float64).round_sig_figs(6).cast(pl.Float32) == some).sum() >= len(some)
 
 
 def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> Reading:
@@ -108,8 +121,11 @@ def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> 
         spellings = _more_spellings(cells, model.spellings, loose) if model.spellings else {}
         return Reading(replace(model, missing=missing, spellings=spellings, loose=loose))
     if model.kind in (stored, "other") or (model.kind, stored) == ("number", "boolean"):
-        return Reading(Cleaning(model.kind, missing=missing, stand_ins=model.stand_ins, loose=loose))
-    base = replace(model, from_text=True, missing=missing, loose=loose)
+        single = _holds_decimals(cells)
+        return Reading(
+            Cleaning(model.kind, missing=missing, stand_ins=model.stand_ins, loose=loose, single=single)
+        )
+    base = replace(model, from_text=True, missing=missing, loose=loose, single=False)
     if model.kind == "boolean":
         return Reading(base)
     text = as_text(cells)
@@ -120,7 +136,7 @@ def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> 
         return Reading(base)
     if model.kind == "number":
         spelling = find_spelling(values, base, model.marks)
-        return Reading(spelling.best, spelling.rival, spelling.shows_decimal)
+        return Reading(spelling.best, spelling.rival, spelling.shows_decimal, spelling.grouped)
     fallback = number_format(values.cast(pl.Float64, strict=False)) or model.date_format or "%Y-%m-%d"
     formats = find_formats(values) or [fallback]
     first, *rest = (replace(base, date_format=date_format) for date_format in formats)
@@ -154,19 +170,41 @@ def _settle(
             continue
         both, model = (reading.cleaning, reading.rival), like.get(name)
         if reading.cleaning.kind == "number":
-            told = decimals if len(decimals) == 1 else {model.decimal} if model else set()
-            commas = "," in reading.cleaning.marks
-            chosen = [c for c in both if c.decimal in (told or {hint if commas else "."})]
-            sure = bool(told) or (hint == "." and (not commas or len(reading.cleaning.marks) > 1))
+            decimal, sure = _choose_decimal(reading, decimals, model, hint)
+            cleaning[name] = next(option for option in both if option.decimal == decimal)
         else:
-            by_model = {month_first(model.date_format)} - {None} if model else set()
-            wanted = orders if len(orders) == 1 else by_model
-            chosen = [c for c in both if month_first(c.date_format) in (wanted or {False} & {hint == "."})]
-            sure = bool(wanted) or (reading.cleaning.date_format or "").startswith("%d.")
-        cleaning[name] = chosen[0] if chosen else reading.cleaning
+            order, sure = _choose_order(reading.cleaning, orders, model, hint)
+            cleaning[name] = both[month_first(reading.cleaning.date_format) != order]
         if not sure and (doubt := _doubt(name, as_text(columns[name]), cleaning[name], both)):
             doubts[name] = doubt
     return cleaning, doubts
+
+
+def _choose_decimal(reading: Reading, shown: set[str], model: Cleaning | None, hint: str) -> tuple[str, bool]:
+    """The decimal mark of a column of cells such as 1,234 or 1.234, and whether there is evidence for it."""
+    if len(shown) == 1:
+        return next(iter(shown)), True
+    commas = "," in reading.cleaning.marks
+    if reading.grouped and (commas or hint == ","):
+        return "." if commas else ",", True
+    if model:
+        return model.decimal, True
+    if commas:
+        return hint, hint == "." and len(reading.cleaning.marks) > 1  # $1,234
+    return ".", hint == "." and not reading.grouped
+
+
+def _choose_order(
+    likelier: Cleaning, shown: set[bool | None], model: Cleaning | None, hint: str
+) -> tuple[bool | None, bool]:
+    """Whether the month comes first, and whether there is evidence for that."""
+    if len(shown) == 1:
+        return next(iter(shown)), True
+    if model and month_first(model.date_format) is not None:
+        return month_first(model.date_format), True
+    # Where a comma is the decimal mark, the day comes first.
+    order = month_first(likelier.date_format) and hint == "."
+    return order, (likelier.date_format or "").startswith("%d.")
 
 
 def _doubt(name: str, text: pl.Series, chosen: Cleaning, both: tuple[Cleaning, Cleaning]) -> str | None:

@@ -29,6 +29,7 @@ class Reading:
     cleaning: Cleaning
     rival: Cleaning | None = None  # Another reading that fits every cell as well.
     shows_decimal: bool = False
+    grouped: bool = False  # See Spelling.
     numbers: pl.Series | None = None  # The parsed values, where they are at hand.
 
 
@@ -126,7 +127,7 @@ def _dates(values: pl.Series, base: Cleaning) -> Reading | None:
 
 def _numbers(values: pl.Series, base: Cleaning, code: bool) -> Reading | None:
     glance = values.gather_every(max(1, len(values) // _GLANCE))
-    if 3 * glance.str.contains(r"^\D{0,6}\d[\d\s.,'’eE+-]*\D{0,14}\d?$").sum() < len(glance):
+    if 3 * glance.str.contains(r"^\D{0,6}(?:\d[\d\s.,'’eE+-]*|-)\D{0,14}\d?$").sum() < len(glance):
         return None
     if len(values) > 10 * _GLANCE and 3 * parse_numbers(
         glance, find_spelling(glance, base).best
@@ -139,9 +140,18 @@ def _numbers(values: pl.Series, base: Cleaning, code: bool) -> Reading | None:
         return None
     if len(wrong) and not _are_slips(wrong, good, code, base.loose):
         return None
+    if spelling.rival and spelling.grouped and names_a_key(values.name):
+        # A key has no decimals, so its marks stand between thousands.
+        return Reading(spelling.best if "," in spelling.best.marks else spelling.rival)
     if code and spelling.best.marks and set(spelling.best.marks) != {","}:
         return None  # A phone number in groups.
-    return Reading(spelling.best, spelling.rival, spelling.shows_decimal, None if spelling.rival else numbers)
+    return Reading(
+        spelling.best,
+        spelling.rival,
+        spelling.shows_decimal,
+        spelling.grouped,
+        None if spelling.rival else numbers,
+    )
 
 
 def _are_slips(wrong: pl.Series, good: pl.Series, code: bool, loose: bool) -> bool:

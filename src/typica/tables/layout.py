@@ -23,6 +23,7 @@ _UNIT = re.compile(
     r"|(?i:units?|years?|yrs?|months?|days?|hours?|h|min|sec|seconds|pcs|count|n|lbs?|ft|in|mph|pp[mb]"
     r"|percent|number|text|date|id|deg ?[cf]?|[ymd]{2,4}[-/.][ymd]{2}[-/.][ymd]{2,4})"
 )
+_FIRST_NAMES = frozenset({"id", "name", "key", "item", "sample", "product", "country", "region", "category"})
 Row = Sequence[str]
 
 
@@ -183,6 +184,12 @@ def _find_header(head: Sequence[Row], used: list[int], body: Body, lower: list[i
         return _fullest(head, candidates, first, body)
     # A header such as "region, sex, 10, 25" shows itself by words that are new to columns of few words.
     row = head[first]
+    if (
+        0 not in body.valued
+        and row[0].lower() in _FIRST_NAMES
+        and row[0] not in [other[0] for other in head[first + 1 :] if other]
+    ):
+        return first
     few = [
         i
         for i, cells in enumerate(body.columns)

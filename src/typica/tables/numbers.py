@@ -33,6 +33,7 @@ class Spelling:
     best: Cleaning
     rival: Cleaning | None = None
     shows_decimal: bool = False  # The column proves which decimal mark its table uses.
+    grouped: bool = False  # Of two readings, the one with thousands marks is likelier.
 
 
 def number_pattern(cleaning: Cleaning) -> str:
@@ -91,7 +92,9 @@ def _second_reading(text: pl.Series, cleaning: Cleaning) -> pl.Series:
     # Only full-width forms are normalised: the same step would turn 10² into 102.
     wide = text.str.contains(r"^[\x00-\x7f！-～]*$")
     text = text.str.normalize("NFKC").zip_with(wide, text)
-    text = text.str.replace(r"^[−–]", "-").str.replace(r"^'", "").str.replace(r"^([^-]*\d[^-]*)-$", "-$1")
+    text = text.str.replace(r"^[−–]", "-").str.replace(r"^([^-]*\d[^-]*)-$", "-$1")
+    # The accounting format shows zero as a currency sign and a dash.
+    text = text.str.replace(rf"^(?:(?:{_CURRENCY})\s*-|-\s*(?:{_CURRENCY}))$", "0")
     # The other decimal mark is clear unless three digits follow it.
     other = text.str.contains(r"^-?\d+[.,](?:\d{1,2}|\d{4,})$|^-?0[.,]\d+$")
     return text.str.replace(",", ".", literal=True).zip_with(other, _plain(text, cleaning))
@@ -161,10 +164,7 @@ def find_spelling(values: pl.Series, base: Cleaning, known: tuple[str, ...] | No
         return Spelling(point if by_point.null_count() < by_comma.null_count() else comma, shows_decimal=True)
     if by_point.equals(by_comma) or not {",", "."} & set(groups):
         return Spelling(point)
-    # Every mark is followed by three digits. Beside bare whole numbers, a final zero shows a thousands mark:
+    # Every mark is followed by three digits. Beside bare whole numbers, a final zero hints at thousands:
     # a program that writes 3 and not 3.000 would write 1.2 and not 1.200.
-    thousands = point if "," in groups else comma
     bare = values.str.contains(r"^[^.,]*[1-9][^.,]*$").any()
-    if bare and values.str.contains(r"[.,]\d\d0(?:\D|$)").any():
-        return Spelling(thousands, shows_decimal=True)
-    return Spelling(point, comma)
+    return Spelling(point, comma, grouped=bare and values.str.contains(r"[.,]\d\d0(?:\D|$)").any())

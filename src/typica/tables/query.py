@@ -1,8 +1,11 @@
 """Read a database table, or the rows of a query, in batches."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing, contextmanager
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -12,14 +15,13 @@ from typica.errors import TypicaError, unknown_name
 from typica.tables.database import connect, safe_name
 from typica.tables.frames import from_values
 from typica.tables.names import distinct_names, literal_name
-from typica.tables.raw import RawTable, batch_rows
+from typica.tables.postgres import copy_batches
+from typica.tables.raw import RawTable
 from typica.tables.spool import spooled
 
 COLLECTED = "typica_collected"
-# Python's rows take about ten times the memory of a frame's.
-_ROWS_A_BATCH = 8
-# Each protocol's code for a 4-byte float.
-_SINGLE_TYPE = {"postgresql": 700, "mysql": 4, "mariadb": 4}
+_CELLS_A_FETCH = 200_000  # Python's rows take ten times the memory of a frame's.
+_MYSQL_FLOAT = 4  # The protocol's code for a 4-byte float.
 
 
 def open_database(url: str, table: str | None, query: str | None, share: float = 1) -> RawTable:
@@ -31,12 +33,12 @@ def open_database(url: str, table: str | None, query: str | None, share: float =
         if query is None:
             schema, found = find_table(connection, table, database)
             what = f"{schema}.{found}" if schema else found
-            statement: Any = _select_all(connection, schema, found)
-            run, name, detail = connection.execute, f"{database} [{what}]", f'table "{what}"'
+            statement = _select_all(connection, schema, found)
+            name, detail = f"{database} [{what}]", f'table "{what}"'
         else:
-            statement = query.strip().rstrip("; \n")
+            statement = re.sub(r";[;\s]*(?:--[^\n']*)?$", "", query.strip())
             what = f"query {hashlib.sha256(' '.join(statement.split()).encode()).hexdigest()[:8]}"
-            run, name, detail = connection.exec_driver_sql, f"{database} [query]", "query"  # type: ignore[assignment]
+            name, detail = f"{database} [query]", "query"
         raw = RawTable(
             name,
             "database",
@@ -46,12 +48,8 @@ def open_database(url: str, table: str | None, query: str | None, share: float =
             identity=f"{safe_name(url, absolute=True)} [{what}]",
             table=None if query is not None else what,
         )
-        # Without no_parameters the driver would take the % of a LIKE for a placeholder.
-        options = {"stream_results": True, "no_parameters": query is not None}
-        with run(statement, execution_options=options) as result:
-            if not result.returns_rows:
-                raise TypicaError(f"the query on {database} gives no rows; write a SELECT")
-            return spooled(_batches(result, connection.dialect.name), raw, share)
+        with closing(_batches(connection, statement, database)) as batches:
+            return spooled(batches, raw, share)
 
 
 def find_table(connection: sa.Connection, wanted: str | None, database: str) -> tuple[str | None, str]:
@@ -100,24 +98,59 @@ def find_table(connection: sa.Connection, wanted: str | None, database: str) -> 
     )
 
 
-def _select_all(connection: sa.Connection, schema: str | None, name: str) -> sa.Select[Any]:
+def _select_all(connection: sa.Connection, schema: str | None, name: str) -> str:
     """In key order where there is a key, so that the same table gives the same result."""
     key = sa.inspect(connection).get_pk_constraint(name, schema)["constrained_columns"]
-    table = sa.table(sa.quoted_name(name, True), schema=schema and sa.quoted_name(schema, True))
-    order: list[sa.ColumnClause[Any]] = [sa.column(sa.quoted_name(column, True)) for column in key]
-    return sa.select(sa.text("*")).select_from(table).order_by(*order)
+    quote = connection.dialect.identifier_preparer.quote_identifier
+    table = ".".join(map(quote, [schema, name] if schema else [name]))
+    statement = f"SELECT * FROM {table}" + (f" ORDER BY {', '.join(map(quote, key))}" if key else "")
+    # Quoting doubles a % for drivers that take %s, but this is sent without parameters.
+    return statement.replace("%%", "%") if quote("%").count("%") == 2 else statement
 
 
-def _batches(result: sa.CursorResult[Any], dialect: str) -> Iterator[pl.DataFrame]:
-    names = [literal_name(name) for name in result.keys()]  # noqa: SIM118 - a result is not a dict.
-    if len(set(names)) < len(names) or not all(names):
-        names = distinct_names(names)
-    described = result.cursor.description if result.cursor else [(None, None)] * len(names)
-    singles = [column[1] == _SINGLE_TYPE.get(dialect, ...) for column in described]
-    yield pl.DataFrame(schema=dict.fromkeys(names, pl.Null))
-    while rows := result.fetchmany(max(1, batch_rows(len(names)) // _ROWS_A_BATCH)):
-        columns = zip(names, zip(*rows, strict=True), singles, strict=True)
-        yield pl.DataFrame([_column(name, list(values), single) for name, values, single in columns])
+@contextmanager
+def _cursor(connection: sa.Connection) -> Iterator[Any]:
+    """The driver's own cursor, since SQLAlchemy's rows cost as much again. The rows wait on the server."""
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.driver != "pymysql":
+        # Declaring a named cursor also makes PostgreSQL refuse all but a single SELECT.
+        with closing(
+            driver.cursor("typica") if connection.dialect.driver == "psycopg" else driver.cursor()
+        ) as cursor:
+            yield cursor
+        return
+    cursor = driver.cursor(connection.dialect.loaded_dbapi.cursors.SSCursor)
+    try:
+        yield cursor
+    except BaseException:
+        # On Ctrl-C the driver would first fetch every remaining row.
+        if result := getattr(driver, "_result", None):
+            result.unbuffered_active = False
+        cursor.connection = None
+        connection.invalidate()
+        raise
+    cursor.close()
+
+
+def _batches(connection: sa.Connection, statement: str, database: str) -> Generator[pl.DataFrame, None, None]:
+    with _cursor(connection) as cursor:
+        cursor.execute(statement)
+        if not cursor.description:
+            raise TypicaError(f"the query on {database} gives no rows; write a SELECT")
+        names = [literal_name(column[0]) for column in cursor.description]
+        types = [column[1] for column in cursor.description]
+        if len(set(names)) < len(names) or not all(names):
+            names = distinct_names(names)
+        if connection.dialect.driver == "psycopg":
+            yield from copy_batches(connection.connection.driver_connection, statement, names, types)
+            return
+        singles = [connection.dialect.name == "mysql" and code == _MYSQL_FLOAT for code in types]
+        yield pl.DataFrame(schema=dict.fromkeys(names, pl.Null))
+        while rows := cursor.fetchmany(max(1, _CELLS_A_FETCH // len(names))):
+            values = list(chain.from_iterable(rows))
+            yield pl.DataFrame(
+                [_column(name, values[at :: len(names)], singles[at]) for at, name in enumerate(names)]
+            )
 
 
 def _column(name: str, values: list[Any], single: bool) -> pl.Series:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from typica.errors import TypicaError
 from typica.tables.frames import from_records
 from typica.tables.limits import MAX_CELL_BYTES, MAX_JSON_BYTES, MAX_ROW_BYTES, cell_too_long, row_too_long
+from typica.tables.names import literal_name
 from typica.tables.raw import RawTable
 from typica.tables.spool import spooled
 from typica.tables.unpack import Stored
@@ -47,6 +49,10 @@ def _lines(stored: Stored, name: str) -> Iterator[pl.DataFrame]:
         offset += len(block)
         lines = block.split(b"\n")
         filled = [line for line in lines if line.strip()]
+        if (frame := _parse_flat(block, filled)) is not None:
+            number += len(lines) - 1
+            yield _checked(frame, name)
+            continue
         try:
             # One call for the block is several times quicker than one a line.
             records = json.loads(b"[" + b",".join(filled) + b"]")
@@ -64,6 +70,20 @@ def _lines(stored: Stored, name: str) -> Iterator[pl.DataFrame]:
         number += len(lines) - 1
         if records:
             yield _frame(records, name)
+
+
+def _parse_flat(block: bytes, lines: list[bytes]) -> pl.DataFrame | None:
+    """Polars parses records that nest nothing and have much the same keys. Others could exhaust it."""
+    if not lines or b"[" in block or block.count(b"{") != len(lines):
+        return None
+    with suppress(pl.exceptions.PolarsError, OSError):
+        schema = pl.scan_ndjson(block, infer_schema_length=None).collect_schema()
+        if len(schema) * len(lines) <= len(block) and all(name == literal_name(name) for name in schema):
+            frame = pl.read_ndjson(block, schema=schema)
+            # It would round a key that is too long for an integer.
+            rounded = any((c.abs() > 2**53).any() for c in frame.get_columns() if c.dtype == pl.Float64)
+            return frame if frame.height == len(lines) and not rounded else None
+    return None
 
 
 def _document(stored: Stored, name: str) -> list[dict[str, Any]]:
@@ -90,6 +110,10 @@ def _frame(records: list[dict[str, Any]], name: str) -> pl.DataFrame:
         frame = from_records(records, name)
     except RecursionError as error:
         raise TypicaError(f"{name} is nested too deeply") from error
+    return _checked(frame, name)
+
+
+def _checked(frame: pl.DataFrame, name: str) -> pl.DataFrame:
     if any(c.dtype == pl.String and (c.str.len_bytes() > MAX_CELL_BYTES).any() for c in frame.get_columns()):
         raise cell_too_long(name)
     return frame

@@ -27,6 +27,7 @@ _NOTE = re.compile(
     r"|copyright\b|end of\b|page \d|confidential\b"
 )
 _MOST_NOTES = 30
+_LONGEST_NAME = 5  # Words. A row that holds nothing but a name is data; one with a sentence is not.
 _LABEL_COLUMNS = 4  # A total's label stands in one of the first columns.
 _MOST_TOTALS = 2000
 _FEWEST_PARTS = 3  # With fewer, a row without a label may equal their sum by chance.
@@ -89,7 +90,7 @@ def _notes(tail: Sequence[Row]) -> list[int]:
             continue
         known = body.columns[column] if column < len(body.columns) else []
         prose = " " in cell and cell not in known and not body.tally(row)[0]
-        wordier = cell.count(" ") > max((other.count(" ") for other in known), default=0) + 1
+        wordier = len(cell.split()) > max([_LONGEST_NAME, *(2 * len(other.split()) for other in known)])
         apart = not any(tail[at - 1]) and all(any(other) for other in tail[used[0] : at - 2])
         unlike = prose and (column in body.valued or wordier or apart)
         # What follows the first note is a note too, unless it is plainly a row of data.
