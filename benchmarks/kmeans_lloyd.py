@@ -31,7 +31,7 @@ PEERS = {"float32": ["lloyd", "elkan", "intelex", "faiss"], "float64": ["lloyd",
 # Neighbouring blobs lie this many standard deviations apart, so that their tails mix.
 BLOB_SPACING = 4
 # A call is repeated, and its best time kept, until this many seconds are spent on it.
-REPEAT_SECONDS = 0.15
+REPEAT_SECONDS = 0.1
 
 
 def blobs(rows, columns, k, rng):

@@ -17,6 +17,7 @@ from typica.cluster.kmeans.assign import Partition, UnusableValue, distances, la
 from typica.cluster.kmeans.fit import Settings, fit_from, fit_kmeans
 from typica.cluster.kmeans.iteration import MAX_ITER, TOL
 from typica.cluster.kmeans.rows import Rows, ready_rows
+from typica.cluster.kmeans.scoring import always_compile
 from typica.cluster.kmeans.seeding import CONFIDENCE
 from typica.errors import TypicaError
 from typica.kernels.jit import Array, kernel_input
@@ -27,8 +28,8 @@ _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 _CHANCE_STARTS = 10
 
 
-def _is_count(value: Any) -> bool:
-    return isinstance(value, int | Integral) and not isinstance(value, bool) and int(value) >= 1
+def _is_count(value: Any, least: int = 1) -> bool:
+    return isinstance(value, int | Integral) and not isinstance(value, bool) and int(value) >= least
 
 
 def _is_word(value: Any, *words: str) -> bool:
@@ -36,7 +37,7 @@ def _is_word(value: Any, *words: str) -> bool:
 
 
 def _are_counts(value: Any) -> bool:
-    is_list = isinstance(value, list | tuple | range) or np.ndim(value) == 1
+    is_list = isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1
     return is_list and len(value) > 0 and all(map(_is_count, value))
 
 
@@ -52,6 +53,10 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
     "n_init": (lambda v: _is_word(v, "auto") or _is_count(v), '"auto" or a whole number from 1 up'),
     "max_iter": (_is_count, "a whole number from 1 up"),
     "tol": (lambda v: _is_between(v, 0, np.inf), "a number from 0 up"),
+    "random_state": (
+        lambda v: v is None or isinstance(v, np.random.Generator | np.random.RandomState) or _is_count(v, 0),
+        "None, a whole number from 0 up, or one of NumPy's generators",
+    ),
     "algorithm": (lambda v: _is_word(v, "lloyd", "elkan"), '"lloyd" or "elkan"'),
     "min_cluster_size": (lambda v: v is None or _is_count(v), "None or a whole number of rows"),
     "confidence": (lambda v: _is_between(v, 0, 1) and v > 0, "a number between 0 and 1"),
@@ -163,6 +168,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return hasattr(self, "cluster_centers_")
 
     def _run(self, work: Callable[..., Any], *arguments: Any) -> Any:
+        token = always_compile.set(True)
         try:
             with use_threads(self.n_threads):
                 return work(*arguments)
@@ -172,6 +178,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
                     error.column, error.problem, self.feature_names_in_[error.column]
                 ) from None
             raise
+        finally:
+            always_compile.reset(token)
 
     def _points(self, X: Any, fitting: bool) -> Array:
         """X as a matrix of floats. The kernels find values that are not finite, which saves a pass."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from typica.kernels.jit import Array, subroutine
 from typica.kernels.machine import add_byte_products, bit_patterns, to_floats
-from typica.kernels.tile import Workspace, no_leaders, rank
+from typica.kernels.tile import Workspace, fetch_ahead, no_leaders, rank
 from typica.kernels.vector import LANES, absolute, fma, load, maximum, splat, sqrt, store
 
 # A row's rounding error is about this share of its length. Any value is safe; the typical one is tightest.
@@ -28,7 +28,6 @@ class ByteWorkspace(NamedTuple):
     scales: Array  # (k,) the value of one step
     errors: Array  # (k,) times a row's reach, a bound on the error of its score
     tile: Array  # (d / 4 * LANES,) four unsigned bytes each
-    doubts: Array  # (LANES,) the error of each row's best centre
 
 
 @subroutine(_nrt=True)
@@ -41,7 +40,6 @@ def new_byte_workspace(space: Workspace) -> ByteWorkspace:
         np.empty(k, np.float32),
         np.empty(k, np.float32),
         words[-np.int64(words.ctypes.data) % 64 // 4 :],
-        np.empty(LANES, np.float32),
     )
 
 
@@ -90,13 +88,16 @@ def _floor(products: Any, scales: Any, reaches: Any, norm: float, scale: float, 
 
 
 @subroutine()
-def score_byte_tile(space: Workspace, coarse: ByteWorkspace, lengths: Any, found: Array) -> Any:
+def score_byte_tile(
+    space: Workspace, coarse: ByteWorkspace, lengths: Any, first: int, points: Array, coming: Array
+) -> Any:
     """Like `score_tile`, with lower bounds for scores, except that the lowest is an upper bound."""
-    factors, offsets, steps, errors, words, doubts = coarse
+    factors, offsets, steps, errors, words = coarse
     norms, scores = space.norms, space.scores
     scales, reaches = _round_tile(space.tile, words, lengths)
     leaders = no_leaders()
     for four in range(len(norms) // 4):
+        fetch_ahead(points, coming, four, len(norms) // 4)
         j = 4 * four
         a, b, c, e = splat(offsets[j]), splat(offsets[j + 1]), splat(offsets[j + 2]), splat(offsets[j + 3])
         for quad in range(factors.shape[1]):
@@ -110,7 +111,7 @@ def score_byte_tile(space: Workspace, coarse: ByteWorkspace, lengths: Any, found
             floor = _floor(sums[i], scales, reaches, norms[j + i], steps[j + i], errors[j + i])
             leaders = rank(leaders, floor, j + i, scores)
     best, second, label = leaders
-    store(found, 0, label)
-    for lane in range(LANES):
-        doubts[lane] = errors[found[lane]]
-    return fma(reaches * 2, load(doubts, 0), best), second, label
+    store(space.found, first, label)
+    for slot in range(np.uint64(first), np.uint64(first + LANES)):
+        space.gaps[slot] = errors[space.found[slot]]
+    return fma(reaches * 2, load(space.gaps, first), best), second, label

@@ -8,7 +8,7 @@ import numpy as np
 
 from typica.kernels.jit import Array, kernel
 from typica.kernels.nearest import squared_distance
-from typica.kernels.vector import ROW_LANES, fma, load_padded, load_row, store, total
+from typica.kernels.vector import ROW_LANES, fma, load_row, load_row_end, store, total
 
 # An even number, so that one cut goes through the centre.
 SLICES = 16
@@ -45,17 +45,17 @@ def fill_slices(
         label, weight = np.uint32(labels[row]), weights[row] if len(weights) else 1.0
         if weight == 0:
             continue
-        offset = load_row(points, (row, 0)) - load_row(centres, (label, 0))
-        along, f = offset * load_row(directions, (label, 0)), ROW_LANES
+        offset = load_row_end(points, (row, 0)) - load_row_end(centres, (label, 0))
+        along, f = offset * load_row_end(directions, (label, 0)), ROW_LANES
         while f < d:
-            offset = load_row(points, (row, f)) - load_row(centres, (label, f))
-            along, f = fma(offset, load_row(directions, (label, f)), along), f + ROW_LANES
+            offset = load_row_end(points, (row, f)) - load_row_end(centres, (label, f))
+            along, f = fma(offset, load_row_end(directions, (label, f)), along), f + ROW_LANES
         place = np.uint32(min(SLICES - 1.0, max(0.0, total(along) + SLICES / 2)))
         masses[label, place] += weight
         f = 0
         while f < d:
-            offset = load_row(points, (row, f)) - load_row(centres, (label, f))
-            store(sums, (label, place, f), fma(offset, weight, load_padded(sums, (label, place, f))))
+            offset = load_row_end(points, (row, f)) - load_row_end(centres, (label, f))
+            store(sums, (label, place, f), fma(offset, weight, load_row(sums, (label, place, f))))
             f += ROW_LANES
 
 
@@ -69,7 +69,7 @@ def choose_cuts(sums: Array, masses: Array, least: float, gains: Array, offsets:
                 store(
                     sums,
                     (j, place, f),
-                    load_padded(sums, (j, place, f)) + load_padded(sums, (j, place - 1, f)),
+                    load_row(sums, (j, place, f)) + load_row(sums, (j, place - 1, f)),
                 )
         for place in range(SLICES - 1):
             low, high = masses[j, place], masses[j, SLICES - 1] - masses[j, place]
@@ -77,7 +77,7 @@ def choose_cuts(sums: Array, masses: Array, least: float, gains: Array, offsets:
                 continue
             square = 0.0
             for f in range(0, sums.shape[2], ROW_LANES):
-                below, whole = load_padded(sums, (j, place, f)), load_padded(sums, (j, SLICES - 1, f))
+                below, whole = load_row(sums, (j, place, f)), load_row(sums, (j, SLICES - 1, f))
                 apart = (whole - below) * (1 / high) - below * (1 / low)
                 square += total(apart * apart)
             gain = square * (low / (low + high) * high)

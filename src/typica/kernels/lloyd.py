@@ -11,13 +11,14 @@ import numpy as np
 
 from typica.kernels.byte_tile import new_byte_workspace, round_centres
 from typica.kernels.jit import Array, kernel, subroutine
-from typica.kernels.machine import take_ticket
+from typica.kernels.machine import append_lanes, look_up, publish, take_ticket, watch
 from typica.kernels.nearest import search, squared_distance
-from typica.kernels.tile import BATCH, Workspace, new_workspace, set_centres
-from typica.kernels.vector import ROW_LANES, fma, load_padded, load_row, store
+from typica.kernels.short_tile import ShortCopy, new_short_workspace, shorten_centres
+from typica.kernels.tile import BATCH, Workspace, choose_origin, fetch_row, new_workspace, set_centres
+from typica.kernels.vector import LANES, REGISTER_LANES, ROW_LANES, fma, load, load_row, load_row_end, store
 
 # The slots of `Run.counters`.
-CLAIMED, FINISHED, MOVES, STATUS = range(4)
+CLAIMED, FINISHED, MOVES, PAUSE_AT, STATUS = range(5)
 # What `Run.counters[STATUS]` holds. After LAST_PASS the centres stay, and the labels catch up with them.
 RUNNING, LAST_PASS, DONE, RESTART, NOT_FINITE = range(5)
 # The slots of `Run.tallies`: a cluster's weight, its rows that have weight, and all weight that came or went.
@@ -26,31 +27,57 @@ MASS, MEMBERS, TURNOVER = range(3)
 _WORN = 1e-7
 # Bounds are float32, so each is rounded to its safe side by this share.
 _ROUNDING = 2.0**-21
+_UNLABELLED = -1
+# Adding this many rows to the sums takes as long as fetching one from memory.
+_FETCH_AHEAD = 16
+# Blocks start at multiples of this on every machine, so that they start at a tile.
+_WIDEST_TILE = 64
+# Where this share of the rows is stale, scoring them all from the 16-bit copy beats picking them out.
+_DENSE_SHARE = 0.4
+# Between passes a thread spins this often, about 0.2 ms. Going to sleep costs more than a small pass.
+_PATIENCE = 10_000
 
 
 class Run(NamedTuple):
     """The state of one run, shared by its threads."""
 
     centres: Array  # (k, d)
-    anchors: Array  # (k, d) the first centres; sums are offsets from these, to keep their digits
+    anchors: Array  # (k, d padded) the first centres; sums are offsets from these, to keep their digits
     labels: Array  # (n,)
     expiries: Array  # (n,) a label holds until its cluster's drift reaches this
-    drifts: Array  # (k,) the most by which gaps can have shrunk since the start
+    drifts: Array  # (REGISTER_LANES,) the most that gaps can have shrunk, by cluster modulo this length
     sums: Array  # (blocks, k, d padded to ROW_LANES)
     tallies: Array  # (blocks, k padded, 3)
     counters: Array
 
 
 @subroutine(forceinline=True)
-def _add_row(points: Array, row: int, weight: float, run: Run, block: int, label: int) -> None:
-    f = 0
+def _add_row(points: Array, row: int, sign: float, weight: float, run: Run, block: int, label: int) -> None:
+    sums, f = run.sums, 0
     while f < points.shape[1]:
-        offset = load_row(points, (row, f)) - load_row(run.anchors, (label, f))
-        store(run.sums, (block, label, f), fma(offset, weight, load_padded(run.sums, (block, label, f))))
+        offset = load_row_end(points, (row, f)) - load_row(run.anchors, (label, f))
+        store(sums, (block, label, f), fma(offset, sign * weight, load_row(sums, (block, label, f))))
         f += ROW_LANES
-    run.tallies[block, label, MASS] += weight
-    run.tallies[block, label, MEMBERS] += (weight > 0) - (weight < 0)
-    run.tallies[block, label, TURNOVER] += abs(weight)
+    run.tallies[block, label, MASS] += sign * weight
+    run.tallies[block, label, MEMBERS] += sign
+    run.tallies[block, label, TURNOVER] += weight
+
+
+@subroutine(forceinline=True)
+def _block_start(n: int, block: int, blocks: int) -> int:
+    return n if block == blocks else n * block // blocks & -_WIDEST_TILE
+
+
+@subroutine(forceinline=True)
+def _list_all(run: Run, row: int, stop: int, rows: Array) -> tuple[int, int]:
+    """List the next batch of rows. Return their count and the next row."""
+    count = min(BATCH, stop - row)
+    for slot in range(count):
+        rows[slot] = row + slot
+    if run.counters[MOVES] == 0:
+        for slot in range(count):
+            run.labels[np.uint64(row + slot)] = _UNLABELLED
+    return count, row + count
 
 
 @subroutine(forceinline=True)
@@ -58,17 +85,13 @@ def _list_stale(run: Run, row: int, stop: int, rows: Array) -> tuple[int, int]:
     """List a batch of the rows whose labels may have expired. Return their count and the next row."""
     expiries, drifts, labels = run.expiries, run.drifts, run.labels
     count = 0
-    if run.counters[MOVES] == 0:
-        count = min(BATCH, stop - row)
-        for slot in range(count):
-            rows[slot] = row + slot
-        return count, row + count
-    while row < stop and count < BATCH - 32:
-        end = min(stop, row + BATCH - count)
-        for at in range(np.uint64(row), np.uint64(end)):
-            rows[np.uint64(count)] = at
-            count += expiries[at] <= drifts[np.uint32(labels[at])]
-        row = end
+    while row + LANES <= stop and count + LANES <= BATCH:
+        count = append_lanes(rows, count, load(expiries, row) <= look_up(drifts, load(labels, row)), row)
+        row += LANES
+    if count + LANES <= BATCH:  # The block's last few rows are simply searched.
+        for slot in range(stop - row):
+            rows[count + slot] = row + slot
+        return count + stop - row, stop
     return count, row
 
 
@@ -77,18 +100,28 @@ def _record(points: Array, weights: Array, run: Run, block: int, count: int, spa
     """Write a searched batch's labels and expiries, and move the rows that changed between the sums."""
     rows, found, gaps = space.rows, space.found, space.gaps
     labels, expiries, drifts = run.labels, run.expiries, run.drifts
-    fresh, changed = run.counters[MOVES] == 0, 0
+    changed = 0
     for slot in range(count):  # No branch here: which rows change is unpredictable.
         row, label = rows[slot], found[slot]
-        expiries[row] = (gaps[slot] + drifts[label]) * np.float32(1 - _ROUNDING)
+        moves = np.uint32(labels[row]) != label
+        expiries[row] = (gaps[slot] + drifts[np.uint64(label & (REGISTER_LANES - 1))]) * np.float32(
+            1 - _ROUNDING
+        )
         rows[np.uint64(changed)], found[np.uint64(changed)] = row, label
-        changed += fresh | (np.uint32(labels[row]) != label)
-    for slot in range(changed):
+        changed += moves
+    for slot in range(-_FETCH_AHEAD, changed):
+        if (
+            slot + _FETCH_AHEAD < changed
+        ):  # After scoring from the 16-bit copy, the rows are not in the cache.
+            fetch_row(points, rows[np.uint64(slot + _FETCH_AHEAD)])
+        if slot < 0:
+            continue
         row, label = rows[slot], found[slot]
         weight = weights[row] if len(weights) else 1.0
-        if not fresh:
-            _add_row(points, row, -weight, run, block, np.uint32(labels[row]))
-        _add_row(points, row, weight, run, block, label)
+        if weight > 0:
+            if labels[row] != _UNLABELLED:
+                _add_row(points, row, -1.0, weight, run, block, np.uint32(labels[row]))
+            _add_row(points, row, 1.0, weight, run, block, label)
         labels[row] = label
 
 
@@ -105,9 +138,9 @@ def _move_centres(run: Run, means: Array, shifts: Array, max_moves: int, toleran
         if (members == 0) | (mass < _WORN * turnover):
             return RESTART
         for f in range(0, d, ROW_LANES):
-            offsets = load_padded(sums, (0, j, f))
+            offsets = load_row(sums, (0, j, f))
             for block in range(1, len(sums)):
-                offsets = offsets + load_padded(sums, (block, j, f))
+                offsets = offsets + load_row(sums, (block, j, f))
             store(means, (j, f), offsets / mass + load_row(run.anchors, (j, f)))
     if run.counters[STATUS] == LAST_PASS:
         return DONE
@@ -121,13 +154,30 @@ def _move_centres(run: Run, means: Array, shifts: Array, max_moves: int, toleran
         shifts[j] = np.sqrt(square)
         moved += square
         largest, runner_up = max(largest, shifts[j]), max(runner_up, min(largest, shifts[j]))
-    for j in range(k):
-        rival = runner_up if shifts[j] == largest else largest
-        run.drifts[j] = (run.drifts[j] + shifts[j] + rival) * (1 + _ROUNDING)
+    for slot in range(REGISTER_LANES):
+        drift = 0.0
+        for j in range(slot, k, REGISTER_LANES):
+            drift = max(drift, shifts[j] + (runner_up if shifts[j] == largest else largest))
+        run.drifts[slot] = (run.drifts[slot] + drift) * (1 + _ROUNDING)
     run.counters[MOVES] += 1
     if moved == 0:
         return DONE
     return LAST_PASS if moved <= tolerance or run.counters[MOVES] >= max_moves else RUNNING
+
+
+@subroutine(forceinline=True)
+def _claim_block(counters: Array, blocks: int) -> int:
+    """A block to work on, if need be of the next pass; or -1 if it is time to return to Python."""
+    for _ in range(_PATIENCE):
+        if watch(counters, CLAIMED) < blocks:
+            block = take_ticket(counters, CLAIMED)
+            if block < blocks:
+                # Every other pass runs backwards, and so starts on rows that are still in the cache.
+                return int(blocks - 1 - block if counters[MOVES] % 2 else block)
+        elif (counters[STATUS] > LAST_PASS) | (counters[MOVES] >= counters[PAUSE_AT]):
+            return -1
+    publish(counters, PAUSE_AT, 0)  # The others stop after this pass, and all are started again together.
+    return -1
 
 
 @kernel()
@@ -137,38 +187,57 @@ def iterate(
     run: Run,
     max_moves: int,
     tolerance: float,
-    alone: bool,
     in_bytes: bool | None,
+    copy: ShortCopy | None,
 ) -> None:
-    """Take blocks until the pass is over; whoever finishes the last one moves the centres.
+    """Take blocks until the run ends or pauses; whoever finishes a pass moves the centres and opens the next.
 
-    A thread that is `alone` goes on to the end of the run. `weights` is empty where all are 1.
+    Any number of threads may join at any time. `weights` is empty where all are 1. Numba compiles only the
+    scoring that `in_bytes` and `copy` ask for.
     """
     counters, blocks, n = run.counters, len(run.sums), len(points)
     space = new_workspace(run.centres)
     means, shifts = np.empty(run.sums.shape[1:], np.float64), np.empty(len(run.centres), np.float64)
-    coarse = None
+    coarse, short, prepared_at = None, None, -1
     if in_bytes is not None:
         coarse = new_byte_workspace(space)
+    if copy is not None:
+        short = new_short_workspace(space, copy)
+        for f in range(len(copy.origin)):
+            space.origin[f] = copy.origin[f]
     while True:
-        set_centres(run.centres, space.origin, space.factors, space.norms)
-        if in_bytes is not None:
-            round_centres(space.factors, coarse)
-        block = take_ticket(counters, CLAIMED)
-        while block < blocks:
-            row, stop = n * block // blocks, n * (block + 1) // blocks
-            while row < stop:
-                count, row = _list_stale(run, row, stop, space.rows)
-                if not search(points, run.centres, count, space, coarse):
-                    counters[STATUS] = NOT_FINITE
-                    return
-                _record(points, weights, run, block, count, space)
-            if take_ticket(counters, FINISHED) == blocks - 1:
-                counters[STATUS] = _move_centres(run, means, shifts, max_moves, tolerance)
-            block = take_ticket(counters, CLAIMED)
-        if not alone or counters[STATUS] > LAST_PASS:
+        block = _claim_block(counters, blocks)
+        if block < 0:
             return
-        counters[CLAIMED] = counters[FINISHED] = 0
+        if prepared_at != counters[MOVES]:
+            prepared_at = counters[MOVES]
+            if copy is None:
+                choose_origin(run.centres, space.origin)
+            set_centres(run.centres, space)
+            if in_bytes is not None:
+                round_centres(space.factors, coarse)
+            if copy is not None:
+                shorten_centres(space, short)
+        row, stop = _block_start(n, block, blocks), _block_start(n, block + 1, blocks)
+        dense_until = stop if prepared_at == 0 else row
+        while row < stop:
+            dense = row < dense_until
+            if dense:
+                count, after = _list_all(run, row, dense_until, space.rows)
+            else:
+                count, after = _list_stale(run, row, stop, space.rows)
+                if copy is not None and count >= _DENSE_SHARE * (after - row):
+                    dense_until = after
+                    continue
+            if not search(points, run.centres, count, space, coarse, short, dense):
+                counters[STATUS] = NOT_FINITE
+                return
+            _record(points, weights, run, block, count, space)
+            row = after
+        if take_ticket(counters, FINISHED) == blocks - 1:
+            counters[FINISHED], counters[STATUS] = 0, _move_centres(run, means, shifts, max_moves, tolerance)
+            if (counters[STATUS] <= LAST_PASS) & (counters[MOVES] < counters[PAUSE_AT]):
+                publish(counters, CLAIMED, 0)
 
 
 @kernel()
@@ -182,8 +251,8 @@ def mean_variance(points: Array, step: int) -> float:
     for row in range(0, n, step):
         squares += squared_distance(points, row, points, 0)
         for f in range(0, d, ROW_LANES):
-            offset = load_row(points, (row, f)) - load_row(points, (0, f))
-            store(sums, (0, f), load_padded(sums, (0, f)) + offset)
+            offset = load_row_end(points, (row, f)) - load_row_end(points, (0, f))
+            store(sums, (0, f), load_row(sums, (0, f)) + offset)
     for f in range(d):
         squares -= sums[0, f] / count * sums[0, f]
     return squares / count / d

@@ -1,4 +1,4 @@
-"""Machine operations that Numba lacks: transposing, byte products, prefetching and atomic counters."""
+"""Machine operations that Numba lacks: transposing, integer products, prefetching and atomic counters."""
 
 from typing import Any
 
@@ -9,9 +9,14 @@ from numba.extending import intrinsic
 
 from typica.kernels.vector import FEATURES, INT32, LANES, REGISTER_LANES, Vector, address, call, shuffle
 
-HAS_BYTE_PRODUCTS = bool(FEATURES & {"avx512vnni", "avxvnni"}) and (
-    REGISTER_LANES == 8 or "avx512vnni" in FEATURES
-)
+_WIDE = REGISTER_LANES == 16
+HAS_BYTE_PRODUCTS = ("avx512vnni" if _WIDE else "avxvnni") in FEATURES
+HAS_SHORT_PRODUCTS = ("avx512bw" if _WIDE else "avx2") in FEATURES
+
+
+def _registers(builder: Any, vector: Any) -> list[Any]:
+    starts = range(0, LANES, REGISTER_LANES)
+    return [shuffle(builder, vector, vector, range(start, start + REGISTER_LANES)) for start in starts]
 
 
 def _joined(builder: Any, parts: list[Any]) -> Any:
@@ -28,34 +33,47 @@ def _interleaved(builder: Any, a: Any, b: Any, pattern: tuple[int, ...]) -> Any:
 
 
 @intrinsic
-def transpose_quad(_: Any, points: Any, rows: Any, first: Any, column: Any, origin: Any) -> Any:
-    """Four columns of `points[rows[first : first + REGISTER_LANES]] - origin`, as float32 vectors."""
-    result = types.UniTuple(Vector(types.float32, REGISTER_LANES), 4)
-    place = types.UniTuple(types.intp, 2)
+def row_addresses(_: Any, points: Any, rows: Any, first: Any) -> Any:
+    """Where each of `points[rows[first : first + REGISTER_LANES]]` starts."""
+    result = types.UniTuple(types.voidptr, REGISTER_LANES)
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        quad = context.get_value_type(Vector(points.dtype, 4)).as_pointer()
-
-        def quad_at(kinds: Any, values: Any) -> Any:
-            return builder.load(builder.bitcast(address(context, builder, kinds, values), quad), align=1)
-
-        def quad_of_row(lane: int) -> Any:
+        starts = []
+        for lane in range(REGISTER_LANES):
             slot = builder.add(args[2], cgutils.intp_t(lane))
             row = builder.load(address(context, builder, (rows, types.intp), (args[1], slot)))
-            return quad_at((points, place), (args[0], context.make_tuple(builder, place, [row, args[3]])))
+            start = address(context, builder, (points, types.intp), (args[0], row))
+            starts.append(builder.bitcast(start, cgutils.voidptr_t))
+        return context.make_tuple(builder, result, starts)
 
-        shift = _joined(builder, [quad_at((origin, types.intp), (args[4], args[3]))] * (REGISTER_LANES // 4))
-        packed = []
+    return result(points, rows, types.intp), build
+
+
+@intrinsic
+def transpose_quad(_: Any, addresses: Any, column: Any, origin: Any) -> Any:
+    """Four columns of the rows at `addresses`, less `origin`, as float32 vectors."""
+    result = types.UniTuple(Vector(types.float32, REGISTER_LANES), 4)
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        quad = context.get_value_type(Vector(origin.dtype, 4))
+
+        def quad_of(row: Any) -> Any:
+            element = builder.gep(builder.bitcast(row, quad.element.as_pointer()), [args[1]])
+            return builder.load(builder.bitcast(element, quad.as_pointer()), align=1)
+
+        rows, packed = cgutils.unpack_tuple(builder, args[0]), []
+        shift = quad_of(context.make_array(origin)(context, builder, args[2]).data)
+        shift = _joined(builder, [shift] * (REGISTER_LANES // 4))
         for start in range(4):
-            quads = _joined(builder, [quad_of_row(lane) for lane in range(start, REGISTER_LANES, 4)])
-            packed.append(builder.fptrunc(builder.fsub(quads, shift), context.get_value_type(result.dtype)))
+            quads = builder.fsub(_joined(builder, [quad_of(row) for row in rows[start::4]]), shift)
+            packed.append(builder.fptrunc(quads, context.get_value_type(result.dtype)))
         columns = []
         for half in ((0, 4, 1, 5), (2, 6, 3, 7)):
             top, bottom = _interleaved(builder, *packed[:2], half), _interleaved(builder, *packed[2:], half)
             columns += [_interleaved(builder, top, bottom, pair) for pair in ((0, 1, 4, 5), (2, 3, 6, 7))]
         return context.make_tuple(builder, result, columns)
 
-    return result(points, rows, types.intp, types.intp, origin), build
+    return result(addresses, types.intp, origin), build
 
 
 @intrinsic
@@ -63,13 +81,73 @@ def add_byte_products(_: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
     """Add to each lane the dot product of its four unsigned and four signed bytes."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        name, parts = f"llvm.x86.avx512.vpdpbusd.{32 * REGISTER_LANES}", []
-        for start in range(0, LANES, REGISTER_LANES):
-            registers = [shuffle(builder, arg, arg, range(start, start + REGISTER_LANES)) for arg in args]
-            parts.append(call(builder, name, registers[0].type, *registers))
-        return _joined(builder, parts)
+        name = f"llvm.x86.avx512.vpdpbusd.{32 * REGISTER_LANES}"
+        parts = zip(*(_registers(builder, arg) for arg in args), strict=True)
+        return _joined(builder, [call(builder, name, part[0].type, *part) for part in parts])
 
     return sums(sums, unsigned, signed), build
+
+
+@intrinsic
+def add_short_products(_: Any, sums: Any, left: Any, right: Any) -> Any:
+    """Add to each lane the dot product of its two pairs of signed 16-bit numbers."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        name = "llvm.x86.avx512.pmaddw.d.512" if _WIDE else "llvm.x86.avx2.pmadd.wd"
+        shorts, parts = ir.VectorType(ir.IntType(16), 2 * REGISTER_LANES), []
+        for before, a, b in zip(*(_registers(builder, arg) for arg in args), strict=True):
+            products = call(
+                builder, name, before.type, builder.bitcast(a, shorts), builder.bitcast(b, shorts)
+            )
+            parts.append(builder.add(before, products))
+        return _joined(builder, parts)
+
+    return sums(sums, left, right), build
+
+
+@intrinsic
+def look_up(_: Any, table: Any, keys: Any) -> Any:
+    """`table[key % REGISTER_LANES]` in each lane, which is one shuffle of a register."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        register = context.get_value_type(Vector(table.dtype, REGISTER_LANES))
+        data = context.make_array(table)(context, builder, args[0]).data
+        entries, parts = builder.load(builder.bitcast(data, register.as_pointer()), align=1), []
+        for numbers in _registers(builder, args[1]):
+            places, part = builder.and_(numbers, numbers.type(REGISTER_LANES - 1)), register(ir.Undefined)
+            for lane in map(INT32, range(REGISTER_LANES)):
+                entry = builder.extract_element(entries, builder.extract_element(places, lane))
+                part = builder.insert_element(part, entry, lane)
+            parts.append(part)
+        return _joined(builder, parts)
+
+    return Vector(table.dtype)(table, keys), build
+
+
+@intrinsic
+def append_lanes(_: Any, rows: Any, count: Any, mask: Any, first: Any) -> Any:
+    """Write `first + lane` for each true lane from `rows[count]` on, and return the new count.
+
+    Up to `LANES` slots are overwritten.
+    """
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind, filled = ir.VectorType(cgutils.intp_t, 8), args[1]
+        base = builder.insert_element(kind(ir.Undefined), args[3], INT32(0))
+        for start in range(0, LANES, 8):
+            lanes = list(range(start, start + 8))
+            numbers = builder.add(shuffle(builder, base, base, [0] * 8), kind(lanes))
+            keep = shuffle(builder, args[2], args[2], lanes)
+            kept = call(
+                builder, "llvm.experimental.vector.compress.v8i64", kind, numbers, keep, kind(ir.Undefined)
+            )
+            target = address(context, builder, (rows, types.intp), (args[0], filled))
+            builder.store(kept, builder.bitcast(target, kind.as_pointer()), align=1)
+            bits = builder.zext(builder.bitcast(keep, ir.IntType(8)), cgutils.intp_t)
+            filled = builder.add(filled, builder.ctpop(bits))
+        return filled
+
+    return types.intp(rows, types.intp, mask, types.intp), build
 
 
 def _conversion(values: Any, dtype: Any, emit: Any) -> Any:
@@ -108,5 +186,28 @@ def take_ticket(_: Any, counters: Any, index: Any) -> Any:
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         counter = address(context, builder, signature.args, args)
         return builder.atomic_rmw("add", counter, cgutils.intp_t(1), "acq_rel")
+
+    return types.intp(counters, index), build
+
+
+@intrinsic
+def publish(_: Any, counters: Any, index: Any, value: Any) -> Any:
+    """Set a shared counter. Whoever takes a ticket from it then sees all that this thread wrote before."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store_atomic(args[2], address(context, builder, signature.args, args), "release", 8)
+
+    return types.void(counters, index, types.intp), build
+
+
+@intrinsic
+def watch(_: Any, counters: Any, index: Any) -> Any:
+    """Rest for some nanoseconds, and read a shared counter afresh."""
+
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if "sse2" in FEATURES:
+            call(builder, "llvm.x86.sse2.pause", ir.VoidType())
+        counter = address(context, builder, signature.args, args)
+        return builder.load_atomic(counter, "acquire", 8, typ=cgutils.intp_t)
 
     return types.intp(counters, index), build

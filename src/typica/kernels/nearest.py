@@ -10,8 +10,16 @@ import numpy as np
 
 from typica.kernels.byte_tile import ByteWorkspace, new_byte_workspace, round_centres, score_byte_tile
 from typica.kernels.jit import Array, kernel, subroutine
-from typica.kernels.machine import prefetch
-from typica.kernels.tile import BATCH, Workspace, fill_tile, new_workspace, score_tile, set_centres
+from typica.kernels.short_tile import ShortWorkspace, score_short_tile
+from typica.kernels.tile import (
+    BATCH,
+    Workspace,
+    choose_origin,
+    fill_tile,
+    new_workspace,
+    score_tile,
+    set_centres,
+)
 from typica.kernels.vector import (
     LANES,
     ROW_LANES,
@@ -20,6 +28,7 @@ from typica.kernels.vector import (
     fma,
     load,
     load_row,
+    load_row_end,
     maximum,
     minimum,
     sqrt,
@@ -36,10 +45,10 @@ _EXACT_COST = 12
 
 @subroutine(forceinline=True)
 def squared_distance(points: Array, row: Any, centres: Array, centre: Any) -> Any:
-    offset = load_row(points, (row, 0)) - load_row(centres, (centre, 0))
-    squares = offset * offset
-    f = ROW_LANES
-    while f < points.shape[1]:
+    end = (points.shape[1] - 1) & -ROW_LANES
+    offset = load_row_end(points, (row, end)) - load_row_end(centres, (centre, end))
+    squares, f = offset * offset, 0
+    while f < end:
         offset = load_row(points, (row, f)) - load_row(centres, (centre, f))
         squares, f = fma(offset, offset, squares), f + ROW_LANES
     return total(squares)
@@ -49,35 +58,52 @@ def squared_distance(points: Array, row: Any, centres: Array, centre: Any) -> An
 def _settle(
     points: Array, centres: Array, space: Workspace, first: int, unsure: int, margins: Any, growth: float
 ) -> int:
-    """Decide a tile's close calls. Return how many rivals were measured, or -1 for a row that is not finite."""
-    rows, found, exact, scores = space.rows, space.found, space.exact, space.scores
+    """Decide a tile's close calls. Return the rivals measured, or -1 for a row that is not finite.
+
+    The loops avoid branches, since no predictor can guess which lanes are close.
+    """
+    rows, found, exact, scores, rivals = space.rows, space.found, space.exact, space.scores, space.rivals
     ceilings = space.tile  # Its columns are spent.
     lanes = unsure
     while lanes:
         lane = first_lane(lanes)
-        exact[lane] = squared_distance(points, rows[first + lane], centres, found[first + lane])
-        if not exact[lane] < np.inf:
-            return -1
-        ceilings[lane] = exact[lane] * growth if exact[lane] < _HUGE else np.inf
         lanes &= lanes - 1
-    ceiling, rivals = load(ceilings, 0) + margins, 0
+        leader = found[np.uint64(first + lane)]
+        square = exact[lane] = squared_distance(points, rows[np.uint64(first + lane)], centres, leader)
+        if not square < np.inf:
+            return -1
+        ceilings[lane] = square * growth if square < _HUGE else np.inf
+        scores[np.uint64(leader * LANES + lane)] = np.inf
+    ceiling, listed = load(ceilings, 0) + margins, 0
     for j in range(len(centres)):
         lanes = false_lanes(load(scores, j * LANES) > ceiling) & unsure
-        while lanes:
-            lane = first_lane(lanes)
-            lanes &= lanes - 1
-            leader = found[first + lane]
-            if j != leader:
-                square = squared_distance(points, rows[first + lane], centres, j)
-                wins = (square < exact[lane]) | ((square == exact[lane]) & (j < leader))
-                exact[lane], found[first + lane] = (square, j) if wins else (exact[lane], np.int64(leader))
-                rivals += 1
-    return rivals
+        rivals[np.uint64(listed), 0], rivals[np.uint64(listed), 1] = j, lanes
+        listed += lanes != 0
+    at = measured = 0
+    while at < listed:
+        j, lanes = rivals[np.uint64(at), 0], rivals[np.uint64(at), 1]
+        lane = first_lane(lanes)
+        rivals[np.uint64(at), 1] = lanes & (lanes - 1)
+        at, measured = at + (lanes & (lanes - 1) == 0), measured + 1
+        slot = np.uint64(first + lane)
+        square = squared_distance(points, rows[slot], centres, j)
+        wins = (square < exact[lane]) | ((square == exact[lane]) & (j < found[slot]))
+        found[slot] += wins * (j - found[slot])
+        exact[lane] = min(exact[lane], square)
+    return measured
 
 
 @subroutine()
-def search(points: Array, centres: Array, count: int, space: Workspace, coarse: ByteWorkspace | None) -> bool:
-    """Fill `space.found` and `space.gaps` for the first `count` of `space.rows`. False if one is not finite."""
+def search(
+    points: Array,
+    centres: Array,
+    count: int,
+    space: Workspace,
+    coarse: ByteWorkspace | None,
+    short: ShortWorkspace | None,
+    whole_tiles: bool,
+) -> bool:
+    """Fill `space.found` and `space.gaps` for the batch's first `count` rows. False if one is not finite."""
     rows, d = space.rows, points.shape[1]
     for spare in range(count, (count + LANES - 1) // LANES * LANES):
         rows[spare] = rows[count - 1]
@@ -85,15 +111,17 @@ def search(points: Array, centres: Array, count: int, space: Workspace, coarse: 
     rounding = (d + 8) * 2.0**-24
     bytes_pay = True
     for first in range(0, count, LANES):
-        lengths = fill_tile(points, rows, first, space.origin, space.tile)
-        if d * points.itemsize >= 32:
-            for ahead in range(first + LANES, min(count, first + 2 * LANES)):
-                for f in range(0, min(d, 256 // points.itemsize), 64 // points.itemsize):
-                    prefetch(points, (rows[np.uint64(ahead)], f))
-        if coarse is not None and bytes_pay:
-            best, second, label = score_byte_tile(space, coarse, lengths, space.found[first:])
+        if short is not None and whole_tiles:
+            best, second, label, lengths = score_short_tile(points, first, space, short)
         else:
-            best, second, label = score_tile(space.tile, d, space.factors, space.norms, space.scores)
+            lengths, coming = (
+                fill_tile(points, first, space),
+                rows[first + LANES : min(count, first + 2 * LANES)],
+            )
+            if coarse is not None and bytes_pay:
+                best, second, label = score_byte_tile(space, coarse, lengths, first, points, coming)
+            else:
+                best, second, label = score_tile(space, points, coming)
         slack = where(lengths < _HUGE, fma(lengths, 7 * rounding, _TINY), np.nan)
         near = fma(best + lengths, 1 + 4 * rounding, slack)
         far = minimum(second + lengths, _HUGE) * (1 - 4 * rounding) - slack
@@ -112,7 +140,8 @@ def search(points: Array, centres: Array, count: int, space: Workspace, coarse: 
 def label_rows(points: Array, centres: Array, labels: Array, in_bytes: bool | None) -> bool:
     """Fill `labels`. False if a row is not finite. With `in_bytes` None, the 8-bit path is not compiled."""
     space = new_workspace(centres)
-    set_centres(centres, space.origin, space.factors, space.norms)
+    choose_origin(centres, space.origin)
+    set_centres(centres, space)
     coarse = None
     if in_bytes is not None:
         coarse = new_byte_workspace(space)
@@ -122,7 +151,7 @@ def label_rows(points: Array, centres: Array, labels: Array, in_bytes: bool | No
         count = min(BATCH, len(points) - start)
         for slot in range(count):
             rows[slot] = start + slot
-        if not search(points, centres, count, space, coarse):
+        if not search(points, centres, count, space, coarse, None, np.bool_(False)):
             return False
         for slot in range(count):
             labels[np.uint64(start + slot)] = found[slot]

@@ -8,8 +8,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from typica.kernels.jit import Array, subroutine
-from typica.kernels.machine import transpose_quad
-from typica.kernels.vector import LANES, REGISTER_LANES, fma, load, minimum, splat, store, where
+from typica.kernels.machine import prefetch, row_addresses, transpose_quad
+from typica.kernels.vector import (
+    LANES,
+    REGISTER_LANES,
+    ROW_LANES,
+    fma,
+    load,
+    load_row_end,
+    minimum,
+    splat,
+    store,
+    total,
+    where,
+    zero_register,
+)
 
 # Rows are searched in batches of this many: enough to hide the calls, few enough to stay in the cache.
 BATCH = 1024
@@ -28,6 +41,7 @@ class Workspace(NamedTuple):
     found: Array  # (BATCH,) their nearest centres
     gaps: Array  # (BATCH,) a lower bound on how much farther the second nearest is
     exact: Array  # (LANES,) float64 squared distances, for close calls
+    rivals: Array  # (k, 2) a centre, and the lanes in which it may be the nearest
 
 
 @subroutine(_nrt=True)
@@ -49,53 +63,62 @@ def new_workspace(centres: Array) -> Workspace:
         np.empty(BATCH, np.uint32),
         floats[gaps:norms],
         np.empty(LANES, np.float64),
+        np.empty((k, 2), np.int64),
     )
 
 
-@subroutine(fastmath={"reassoc"})
-def set_centres(centres: Array, origin: Array, factors: Array, norms: Array) -> None:
-    k, d = centres.shape
-    # The origin is each column's value nearest its mean, which one far centre cannot drag away.
-    step = 1 + k // 32
-    for f in range(d):
+@subroutine()
+def choose_origin(centres: Array, origin: Array) -> None:
+    """Take each column's value nearest its mean, which one far centre cannot drag away."""
+    k, step = len(centres), 1 + len(centres) // 32
+    for f in range(centres.shape[1]):
         mean = 0.0
         for j in range(0, k, step):
-            mean += centres[j, f] / ((k + step - 1) // step)
+            mean += centres[j, f]
+        mean /= (k + step - 1) // step
         origin[f] = centres[0, f]
         for j in range(0, k, step):
             if abs(centres[j, f] - mean) < abs(origin[f] - mean):
                 origin[f] = centres[j, f]
+
+
+@subroutine()
+def set_centres(centres: Array, space: Workspace) -> None:
+    (k, d), origin, factors, norms = centres.shape, space.origin, space.factors, space.norms
     for j in range(len(norms)):
-        norm, used = 0.0, d if j < k else 0
+        used = d if j < k else 0
         for f in range(used):
-            offset = np.float32(centres[j, f] - origin[f])
-            factors[j, f] = np.float32(-2) * offset
-            norm += np.float64(offset) * offset
+            factors[j, f] = np.float32(centres[j, f] - origin[f]) * np.float32(-2)
         for f in range(used, factors.shape[1]):
             factors[j, f] = 0
-        norms[j] = norm if j < k else np.inf
+        norm = 0.0
+        for f in range(0, used, ROW_LANES):
+            part = load_row_end(factors, (j, f))
+            norm += total(part * part)
+        norms[j] = norm / 4 if j < k else np.inf
 
 
 @subroutine(forceinline=True)
-def fill_tile(points: Array, rows: Array, first: int, origin: Array, tile: Array) -> Any:
-    """Transpose `LANES` of the rows into the tile, and return their squared lengths."""
-    d = points.shape[1]
-    if d < 4:
-        for f in range(d):
-            shift = origin[f]
-            for lane in range(LANES):
-                tile[np.uint64(f * LANES + lane)] = points[rows[np.uint64(first + lane)], f] - shift
-    else:
+def fill_tile(points: Array, first: int, space: Workspace) -> Any:
+    """Transpose `LANES` of the batch's rows into the tile, and return their squared lengths."""
+    rows, origin, tile, d = space.rows, space.origin, space.tile, points.shape[1]
+    lengths, in_quads = splat(np.float32(0)), d & -4
+    if in_quads:
         for lane in range(0, LANES, REGISTER_LANES):
-            for quad in range(0, d, 4):
-                f = quad if quad + 4 < d else d - 4  # The last quad overlaps, to stay inside the row.
-                columns = transpose_quad(points, rows, first + lane, f, origin)
-                store(tile, f * LANES + lane, columns[0])
-                store(tile, (f + 1) * LANES + lane, columns[1])
-                store(tile, (f + 2) * LANES + lane, columns[2])
-                store(tile, (f + 3) * LANES + lane, columns[3])
-    lengths = splat(np.float32(0))
-    for f in range(d):
+            addresses, squares, f = row_addresses(points, rows, first + lane), zero_register(), 0
+            while f < in_quads:
+                a, b, c, e = transpose_quad(addresses, f, origin)
+                store(tile, f * LANES + lane, a)
+                store(tile, (f + 1) * LANES + lane, b)
+                store(tile, (f + 2) * LANES + lane, c)
+                store(tile, (f + 3) * LANES + lane, e)
+                squares, f = squares + fma(a, a, fma(b, b, fma(c, c, e * e))), f + 4
+            store(space.gaps, first + lane, squares)  # These slots are free until the tile is scored.
+        lengths = load(space.gaps, first)
+    for f in range(in_quads, d):
+        shift = origin[f]
+        for lane in range(LANES):
+            tile[np.uint64(f * LANES + lane)] = points[rows[np.uint64(first + lane)], f] - shift
         column = load(tile, f * LANES)
         lengths = fma(column, column, lengths)
     return lengths
@@ -116,13 +139,33 @@ def rank(leaders: Any, score: Any, centre: int, scores: Array) -> Any:
 
 
 @subroutine(forceinline=True)
-def score_tile(tile: Array, d: int, factors: Array, norms: Array, scores: Array) -> Any:
+def fetch_row(points: Array, row: int) -> None:
+    f = 0
+    while f < points.shape[1]:
+        prefetch(points, (row, f))
+        f += _LINE_BYTES // points.itemsize
+    prefetch(points, (row, points.shape[1] - 1))
+
+
+@subroutine(forceinline=True)
+def fetch_ahead(points: Array, coming: Array, step: int, steps: int) -> None:
+    """Fetch one step's share of the next tile's rows, so that memory works while this tile is scored."""
+    if points.shape[1] * points.itemsize > _LINE_BYTES // 2:  # The processor foresees narrower rows itself.
+        share = (LANES + steps - 1) // steps
+        for slot in range(step * share, min(len(coming), (step + 1) * share)):
+            fetch_row(points, coming[np.uint64(slot)])
+
+
+@subroutine(forceinline=True)
+def score_tile(space: Workspace, points: Array, coming: Array) -> Any:
     """Score four centres at a time, so that each load of the tile feeds four sums."""
+    tile, factors, norms, scores = space.tile, space.factors, space.norms, space.scores
     leaders = no_leaders()
     for four in range(len(norms) // 4):
+        fetch_ahead(points, coming, four, len(norms) // 4)
         j = 4 * four
         a, b, c, e = splat(norms[j]), splat(norms[j + 1]), splat(norms[j + 2]), splat(norms[j + 3])
-        for f in range(d):
+        for f in range(points.shape[1]):
             column = load(tile, f * LANES)
             a, b = fma(column, factors[j, f], a), fma(column, factors[j + 1, f], b)
             c, e = fma(column, factors[j + 2, f], c), fma(column, factors[j + 3, f], e)

@@ -81,9 +81,7 @@ def _lanewise(emit: Callable[..., Any], *kinds: Any) -> tuple[Any, Callable[...,
     return target(*kinds), build
 
 
-def _define(
-    symbol: Any, on_floats: Callable[..., Any], on_integers: Any = None, compares: bool = False
-) -> None:
+def _define(symbol: Any, on_floats: Any, on_integers: Any = None, compares: bool = False) -> None:
     @type_callable(symbol)
     def declare(_: Any) -> Any:
         def result(left: Any, right: Any) -> Any:
@@ -104,7 +102,9 @@ _define(operator.add, ir.IRBuilder.fadd, ir.IRBuilder.add)
 _define(operator.sub, ir.IRBuilder.fsub, ir.IRBuilder.sub)
 _define(operator.mul, ir.IRBuilder.fmul, ir.IRBuilder.mul)
 _define(operator.truediv, ir.IRBuilder.fdiv)
+_define(operator.and_, None, ir.IRBuilder.and_)
 _define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), compares=True)
+_define(operator.le, lambda builder, a, b: builder.fcmp_ordered("<=", a, b), compares=True)
 _define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), compares=True)
 
 
@@ -115,30 +115,34 @@ def splat(_: Any, value: Any) -> Any:
     return target(value), lambda context, builder, _, args: _spread(context, builder, args[0], value, target)
 
 
-def _loader(array: Any, index: Any, lanes: int) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = context.get_value_type(signature.return_type)
-        source = builder.bitcast(address(context, builder, signature.args, args), kind.as_pointer())
-        return builder.load(source, align=1)
+@intrinsic
+def zero_register(_: Any) -> Any:
+    """`REGISTER_LANES` float32 zeros."""
+    target = Vector(types.float32, REGISTER_LANES)
+    return target(), lambda context, *_: context.get_value_type(target)(None)
 
-    return Vector(array.dtype, lanes)(array, index), build
+
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = context.get_value_type(Vector(signature.args[0].dtype, signature.return_type.lanes))
+    source = builder.bitcast(address(context, builder, signature.args, args), kind.as_pointer())
+    return builder.fpext(builder.load(source, align=1), context.get_value_type(signature.return_type))
 
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """`LANES` neighbouring elements."""
-    return _loader(array, index, LANES)
-
-
-@intrinsic
-def load_padded(_: Any, array: Any, index: Any) -> Any:
-    """`ROW_LANES` neighbouring elements of a row whose length is a multiple of that."""
-    return _loader(array, index, ROW_LANES)
+    return Vector(array.dtype)(array, index), _load
 
 
 @intrinsic
 def load_row(_: Any, array: Any, index: Any) -> Any:
-    """`ROW_LANES` columns of a matrix from (row, column) on, as float64, with zeros past the row's end."""
+    """`ROW_LANES` neighbouring elements, as float64."""
+    return Vector(types.float64, ROW_LANES)(array, index), _load
+
+
+@intrinsic
+def load_row_end(_: Any, array: Any, index: Any) -> Any:
+    """`load_row` from (row, column) of a matrix, with zeros past the row's end."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         width = builder.extract_value(context.make_array(array)(context, builder, args[0]).shape, 1)

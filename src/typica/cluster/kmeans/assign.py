@@ -6,22 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from typica.cluster.kmeans.scoring import byte_scoring, pass_work
 from typica.errors import TypicaError
 from typica.kernels.jit import Array, kernel_input
-from typica.kernels.machine import HAS_BYTE_PRODUCTS
 from typica.kernels.nearest import distance_table, label_rows, measure_rows
-from typica.threads import parallel_map
+from typica.threads import parallel_map, thread_count
 
 NOTHING = np.empty(0)
-# Waking a thread takes as long as about a million multiplications; a block should dwarf that.
-_BLOCK_WORK = 4_000_000
+# A call from Python on a thread that must first be woken is repaid by this much `pass_work`.
+_BLOCK_WORK = 8_000_000
 # Each block prepares the centres or keeps sums for itself, which this many rows repay.
-_BLOCK_ROWS = 2048
+_BLOCK_ROWS = 1024
 _MOST_BLOCKS = 64
-# Below these, rounding to bytes and the extra close calls cost more than the faster products save.
-_BYTE_COLUMNS, _BYTE_CENTRES = 24, 48
-# Above this, a centre's sum of bytes is not exact in float32.
-_MOST_BYTE_COLUMNS = 2**16
 # The square of this is near the least float64.
 _LEAST_SPAN = 1e-140
 
@@ -75,9 +71,9 @@ def as_points(points: Array) -> Array:
     return kernel_input(points, np.float32 if points.dtype == np.float32 else np.float64)
 
 
-def block_count(n: int, d: int, k: int) -> int:
+def block_count(n: int, d: int, k: int, block_work: int = _BLOCK_WORK) -> int:
     """Into how many blocks to cut the rows. It depends on the shape alone, never on the threads."""
-    blocks = min(n * (d + 8) * (k + 8) // _BLOCK_WORK, n // _BLOCK_ROWS, _MOST_BLOCKS)
+    blocks = min(pass_work(n, d, k) // block_work, n // _BLOCK_ROWS, _MOST_BLOCKS)
     return blocks - blocks % 2 or 1
 
 
@@ -85,21 +81,17 @@ def _blocks(n: int, count: int) -> list[slice]:
     return [slice(n * block // count, n * (block + 1) // count) for block in range(count)]
 
 
-def byte_scoring(d: int, k: int) -> bool | None:
-    """True where 8-bit scores pay, and else None, which keeps their code from being compiled."""
-    return (k >= _BYTE_CENTRES and _BYTE_COLUMNS <= d <= _MOST_BYTE_COLUMNS and HAS_BYTE_PRODUCTS) or None
-
-
 def label(points: Array, centres: Array) -> Array:
     """Each row's nearest centre. Both arrays are of one type, and as `as_points` leaves them."""
     (n, d), k = points.shape, len(centres)
-    labels, in_bytes = np.empty(n, np.int32), byte_scoring(d, k)
-    if n < 2 * _BLOCK_ROWS:
+    labels, in_bytes = np.empty(n, np.int32), byte_scoring(n, d, k)
+    blocks = 1 if n < 2 * _BLOCK_ROWS else block_count(n, d, k)
+    if blocks == 1:
         finite = label_rows(points, centres, labels, in_bytes)
     else:
-        blocks = _blocks(n, min(block_count(n, d, k), 1 + n // (8 * _BLOCK_ROWS) | 1))
+        parts = _blocks(n, min(blocks, 4 * thread_count()))
         finite = all(
-            parallel_map(lambda part: label_rows(points[part], centres, labels[part], in_bytes), blocks)
+            parallel_map(lambda part: label_rows(points[part], centres, labels[part], in_bytes), parts)
         )
     if not finite:
         raise unusable_value(points, centres)

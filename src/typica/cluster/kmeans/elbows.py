@@ -35,7 +35,13 @@ def sharpness(fits: Mapping[int, Partition], k: int) -> float:
         before, after = fits[to - 1].cost, fits[to].cost
         return 0 if before <= after else log(before) - log(after) if after > 0 else inf
 
-    step, later = fall(k), max(fall(k + ahead) for ahead in range(1, LOOK_AHEAD + 1))
+    # A cost of 0 further on says only that the distinct rows have run out.
+    step, later = (
+        fall(k),
+        max(fall(k + ahead) if fits[k + ahead].cost else 0 for ahead in range(1, LOOK_AHEAD + 1)),
+    )
+    if not later and fits[k].cost:
+        return 0
     return step / later if later else inf if step else 0
 
 

@@ -8,14 +8,14 @@ from typica.cluster.kmeans.assign import (
     NOTHING,
     Partition,
     block_count,
-    byte_scoring,
     measure,
     partition_by,
     unusable_value,
 )
+from typica.cluster.kmeans.scoring import Scoring, pass_work, run_scoring
 from typica.kernels import lloyd as kernels
 from typica.kernels.jit import Array
-from typica.kernels.vector import ROW_LANES
+from typica.kernels.vector import REGISTER_LANES, ROW_LANES
 from typica.threads import parallel_map, thread_count
 
 # scikit-learn's defaults, with its meaning.
@@ -24,6 +24,10 @@ MAX_ITER, TOL = 300, 1e-4
 _VARIANCE_ROWS = 2**16
 # The blocks' sums may take about this share of the memory that the rows take.
 _SUMS_SHARE = 1 / 4
+# In the units of `pass_work`, of which a core does about 150,000 in a microsecond:
+_BLOCK_WORK = 600_000  # repays handing a block to a thread that is already awake
+_SHARED_WORK = 30_000_000  # repays waking one
+_UNBROKEN_WORK = 30_000_000_000  # is done before Python gets to see Ctrl-C
 
 
 def move_tolerance(points: Array, tol: float) -> float:
@@ -44,11 +48,10 @@ def converge(
     centres = centres.astype(points.dtype, order="C")
     if max_iter == 0:
         return partition_by(points, weights, centres)
-    moves = 0
+    moves, scoring = 0, run_scoring(points, len(centres), max_iter)
     while True:
-        run = _run(points, weights, centres, max_iter - moves, float(tolerance))
-        _, _, more_moves, status = run.counters.tolist()
-        moves += more_moves
+        run = _run(points, weights, centres, max_iter - moves, float(tolerance), scoring)
+        moves, status = moves + int(run.counters[kernels.MOVES]), run.counters[kernels.STATUS]
         if status == kernels.NOT_FINITE:
             raise unusable_value(points, centres)
         if status == kernels.DONE or not _fill_empty_clusters(points, weights, run):
@@ -57,32 +60,35 @@ def converge(
 
 
 def _run(
-    points: Array, weights: Array | None, centres: Array, max_moves: int, tolerance: float
+    points: Array, weights: Array | None, centres: Array, max_moves: int, tolerance: float, scoring: Scoring
 ) -> kernels.Run:
     """Move `centres` in place until they settle or the run must start afresh."""
     (n, d), k = points.shape, len(centres)
     width = -(-d // ROW_LANES) * ROW_LANES
-    blocks = block_count(n, d, k)
+    blocks = block_count(n, d, k, _BLOCK_WORK)
     if blocks > 2:
         blocks = max(2, min(blocks, int(points.nbytes * _SUMS_SHARE) // (16 * k * width) * 2))
     run = kernels.Run(
         centres,
-        anchors=centres.copy(),
+        anchors=np.zeros((k, width)),
         labels=np.empty(n, np.int32),
         expiries=np.empty(n, np.float32),
-        drifts=np.zeros(k, np.float32),
+        drifts=np.zeros(REGISTER_LANES, np.float32),
         # The spare rows keep threads from writing to one cache line.
         sums=np.zeros((blocks, k + 2, width)),
         tallies=np.zeros((blocks, k + 8, 3)),
-        counters=np.zeros(4, np.int64),
+        counters=np.zeros(5, np.int64),
     )
+    run.anchors[:, :d] = centres
     if max_moves <= 0:
         run.counters[kernels.STATUS] = kernels.LAST_PASS
-    threads = min(thread_count(), blocks) if blocks > 1 else 1
-    arguments = (points, NOTHING if weights is None else weights, run, max_moves, tolerance)
+    work = pass_work(n, d, k)
+    threads = min(thread_count(), blocks) if work * max_moves > _SHARED_WORK and blocks > 1 else 1
+    arguments = (points, NOTHING if weights is None else weights, run, max_moves, tolerance, *scoring)
     while run.counters[kernels.STATUS] <= kernels.LAST_PASS:
-        run.counters[kernels.CLAIMED] = run.counters[kernels.FINISHED] = 0
-        parallel_map(lambda _: kernels.iterate(*arguments, blocks == 1, byte_scoring(d, k)), range(threads))
+        run.counters[kernels.CLAIMED] = 0
+        run.counters[kernels.PAUSE_AT] = run.counters[kernels.MOVES] + 1 + _UNBROKEN_WORK // work
+        parallel_map(lambda _: kernels.iterate(*arguments), range(threads))
     return run
 
 

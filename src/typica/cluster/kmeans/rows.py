@@ -41,12 +41,17 @@ class Rows:
         return converge(self.points, self.weights, centres, max_iter, tolerance)
 
     def draw(self, count: int, rng: np.random.Generator, odds: Array | None = None) -> Array:
-        """Row numbers, in proportion to weight times `odds`: one from each of `count` equal stretches."""
+        """Row numbers, in proportion to weight times `odds`: one from each of `count` equal stretches.
+
+        There are none if every such product is 0.
+        """
         places = (np.arange(count) + rng.random(count)) / count
         if odds is None and self.weights is None:
             return np.minimum(places * len(self.points), len(self.points) - 1).astype(np.intp)
         running = (1 if odds is None else odds) * (1 if self.weights is None else self.weights)
         running = np.cumsum(running, out=running)
+        if running[-1] == 0:
+            return np.empty(0, np.intp)
         return np.searchsorted(running, np.maximum(places * running[-1], np.finfo(float).smallest_subnormal))
 
     def sample(self, k: int, rng: np.random.Generator) -> "Rows":

@@ -25,9 +25,9 @@ def summary_tree(rows: Rows, k: int, rng: np.random.Generator) -> MergeTree:
     """The default: gather the rows into small groups, and merge those. The tree serves every k up to this."""
     half = max(_LEAST_LEAVES, min(8 * k, _MANY_LEAVES), 3 * k) // 2
     seeds = _distinct(rows.points[rows.draw(half, rng)])
-    squares = nearest(rows.points, seeds)[1]
-    if squares.any():  # The second half goes where the first left gaps, such as small far clusters.
-        seeds = _distinct(np.concatenate([seeds, rows.points[rows.draw(half, rng, squares)]]))
+    # The second half goes where the first left gaps, such as small far clusters.
+    far = rows.draw(half, rng, nearest(rows.points, seeds)[1])
+    seeds = _distinct(np.concatenate([seeds, rows.points[far]]))
     leaves = converge(rows.points, rows.weights, seeds, 1, 0)
     return merge_tree(leaves.centres, rows.masses(leaves), leaves.cost)
 
@@ -63,8 +63,7 @@ def plus_plus_seeds(rows: Rows, k: int, rng: np.random.Generator) -> Array:
     points = rows.points
     chosen = [rows.draw(1, rng)[0]]
     squares = nearest(points, points[chosen])[1]
-    while len(chosen) < k and squares.any():
-        drawn = rows.draw(2 + int(log(k)), rng, squares)
+    while len(chosen) < k and len(drawn := rows.draw(2 + int(log(k)), rng, squares)):
         trials = [np.minimum(squares, nearest(points, points[[row]])[1]) for row in drawn]
         best = np.argmin([np.average(trial, weights=rows.weights) for trial in trials])
         chosen.append(drawn[best])

@@ -1,0 +1,58 @@
+"""Which precision scores the rows: float32, bytes, or a 16-bit copy. Only the speed depends on it."""
+
+from contextvars import ContextVar
+
+import numpy as np
+
+from typica.kernels.jit import Array
+from typica.kernels.machine import HAS_BYTE_PRODUCTS, HAS_SHORT_PRODUCTS
+from typica.kernels.short_tile import ShortCopy
+from typica.kernels.vector import LANES
+
+# None stands for "not used", which keeps Numba from compiling that scoring.
+Scoring = tuple[bool | None, ShortCopy | None]
+
+# Each integer scoring takes seconds to compile, once. The estimator always pays that; other callers
+# want a quick first run, and pay only for a job of this much `pass_work`, which is about a second.
+always_compile: ContextVar[bool] = ContextVar("always_compile", default=False)
+_LONG_JOB = 200_000_000_000
+
+# The limits below are where the two sides were measured to be equally fast.
+# Rounding rows to bytes and the extra close calls cost as much as this many columns and centres.
+_BYTE_COLUMNS, _BYTE_CENTRES = 14, 21
+# A 16-bit copy is repaid by rows this wide, and from this many passes and rows on.
+_SHORT_ROW_BYTES, _SHORT_PASSES, _SHORT_ROWS = 160, 4, 1024
+# From this many centres on, the faster products of bytes outweigh rounding each row in each pass.
+_BYTES_BEAT_SHORTS = 72
+# Above this, the integer sums could overflow.
+_MOST_COLUMNS = 2**16
+
+
+def pass_work(n: int, d: int, k: int) -> int:
+    """Roughly the multiplications in a pass, counting what each row and each centre cost besides."""
+    return n * (d + 8) * (k + 8)
+
+
+def _may_round(n: int, d: int, k: int, passes: int) -> bool:
+    return d <= _MOST_COLUMNS and (always_compile.get() or pass_work(n, d, k) * passes >= _LONG_JOB)
+
+
+def byte_scoring(n: int, d: int, k: int, passes: int = 1) -> bool | None:
+    pays = _BYTE_COLUMNS / d + _BYTE_CENTRES / k < 1
+    return (pays and HAS_BYTE_PRODUCTS and _may_round(n, d, k, passes)) or None
+
+
+def run_scoring(points: Array, k: int, max_iter: int) -> Scoring:
+    """The scoring for a run of Lloyd's iteration."""
+    (n, d), passes = points.shape, min(max_iter, 20)  # Later passes skip most rows.
+    in_bytes = byte_scoring(n, d, k, passes)
+    pays = d * points.itemsize >= _SHORT_ROW_BYTES and passes >= _SHORT_PASSES and n >= _SHORT_ROWS
+    if not (pays and HAS_SHORT_PRODUCTS and _may_round(n, d, k, passes)) or (
+        in_bytes and k >= _BYTES_BEAT_SHORTS
+    ):
+        return in_bytes, None
+    tiles, words = -(-n // LANES), (d + 1) // 2 * LANES
+    spare = np.empty(tiles * words + LANES, np.int32)
+    aligned = spare[-spare.ctypes.data % 64 // 4 :][: tiles * words].reshape(tiles, words)
+    origin = np.sort(points[:: n // 16], axis=0)[8]  # Near the median, so that no outlier sets it.
+    return None, ShortCopy(origin, aligned, np.empty((tiles, LANES), np.float32), np.zeros(tiles, bool))
