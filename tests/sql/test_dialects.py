@@ -13,7 +13,7 @@ from typica.rules.conditions import conditions, describe_domains
 from typica.rules.tree import Leaf, Split, splits
 from typica.sql.dialects import DIALECTS, find_dialect
 from typica.sql.quoting import literal, quote_table
-from typica.sql.select import case_sql, pattern_sql, select_sql
+from typica.sql.select import pattern_sql, select_sql
 from typica.tables.clean import clean
 from typica.tables.cleaning import Cleaning
 
@@ -116,7 +116,7 @@ def test_dialects_go_by_their_usual_names():
 
 
 def test_a_tree_of_one_pattern():
-    assert case_sql(Leaf(1, 0), {}, origin="file") == "1"
+    assert '  1 AS "pattern"' in select_sql(Leaf(1, 0), {}, table="t", origin="file")
     assert pattern_sql((), {}, origin="file") == "1 = 1"
 
 

@@ -1,7 +1,7 @@
 """A table's columns as a query sees them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from typica.sql.dialects import DIALECTS, Dialect
 from typica.sql.quoting import quote_name
@@ -37,11 +37,13 @@ class Cells:
     dialect: Dialect
     raw: bool
     alias: str | None
+    stored: Mapping[str, str] = field(default_factory=dict)  # The table's own spelling of a column's name.
 
     def __getitem__(self, column: str) -> Cell:
+        own = self.stored.get(column, column)
         if self.alias:
-            name = f"{self.alias}.{quote_name(column, self.dialect)}"
+            name = f"{self.alias}.{quote_name(own, self.dialect)}"
         else:
             # SQLite reads a missing column between double quotes as a string, but not between backticks.
-            name = quote_name(column, DIALECTS["mysql"] if self.dialect.name == "sqlite" else self.dialect)
+            name = quote_name(own, DIALECTS["mysql"] if self.dialect.name == "sqlite" else self.dialect)
         return Cell(name, self.cleaning[column], self.dialect, self.raw)

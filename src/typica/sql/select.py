@@ -1,4 +1,4 @@
-"""The rule tree in SQL: a whole SELECT, its CASE expression, and the condition of one pattern."""
+"""The rule tree in SQL: a whole SELECT, and the condition of one pattern."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
@@ -30,19 +30,22 @@ def select_sql(
     pattern_column: str = "pattern",
     rollup: Rollup | None = None,
     names: Mapping[int, str] | None = None,
+    stored: Mapping[str, str] | None = None,
 ) -> str:
     """One SELECT, with no closing semicolon, of the table's columns and each row's pattern.
 
     `table` is a name as typed, such as shop.orders, or its parts. With a roll-up, `table` and `cleaning`
     are those of the lines, and the result has one row a key. `names` are the patterns' names, by id.
+    `stored` gives the table's own name for each column that it spells differently.
     """
     spoken = find_dialect(dialect)
     source = f"{quote_table(table, spoken)} AS {ALIAS}"
+    cells = Cells(cleaning, spoken, origin == "database", ALIAS, stored or {})
     lines = []
     if rollup:
-        lines.append(rollup_steps(rollup, _cells(cleaning, dialect, origin, None, ALIAS), source))
-        source = f"{ROLLED_UP} AS {ALIAS}"
-    case = case_sql(tree, cleaning, dialect=dialect, origin=origin, rollup=rollup, names=names, indent="  ")
+        lines.append(rollup_steps(rollup, cells, source))
+        source, cells = f"{ROLLED_UP} AS {ALIAS}", rolled_up_cells(rollup, cells)
+    case = _case(tree, cells, names or {})
     lines += [
         "SELECT",
         f"  {ALIAS}.*,",
@@ -53,23 +56,12 @@ def select_sql(
     return "\n".join([*map(comment, _remarks(query, spoken, origin, rollup)), query])
 
 
-def case_sql(
-    tree: Node,
-    cleaning: Mapping[str, Cleaning],
-    *,
-    dialect: str = DEFAULT_DIALECT,
-    origin: Origin,
-    rollup: Rollup | None = None,
-    names: Mapping[int, str] | None = None,
-    alias: str | None = ALIAS,
-    indent: str = "",
-) -> str:
-    """The expression that gives a row's pattern. With a roll-up, it reads the rolled-up columns."""
+def _case(tree: Node, cells: Cells, names: Mapping[int, str]) -> str:
+    """The expression that gives a row's pattern."""
     if isinstance(tree, Leaf):
         return str(tree.pattern)
-    cells = _cells(cleaning, dialect, origin, rollup, alias)
-    cases = _cases(tree, cells, names or {}, MOST_NESTED_CASES)
-    return f"\n{indent}".join(["CASE", *(f"  {line}" for line in cases), "END"])
+    cases = _cases(tree, cells, names, MOST_NESTED_CASES)
+    return "\n  ".join(["CASE", *(f"  {line}" for line in cases), "END"])
 
 
 def pattern_sql(

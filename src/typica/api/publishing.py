@@ -1,0 +1,88 @@
+"""Handing a saved model to other systems."""
+
+import os
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from typica import progress
+from typica.errors import TypicaError
+from typica.options import flag
+
+if TYPE_CHECKING:
+    from typica.publishing.contents import Published
+
+_DATABASE = re.compile(
+    r"(?i)\s*(jdbc:|(sqlite|postgres(ql)?|mysql|mariadb|mssql|oracle|duckdb|snowflake|bigquery)(\+\w+)?:)"
+)
+
+
+def publish(
+    model: str | os.PathLike[str],
+    *,
+    to: str | os.PathLike[str],
+    what: str | None = None,
+    all_columns: bool = False,
+    partition: bool = False,
+    overwrite: bool = False,
+    prefix: str | None = None,
+    view: bool | None = None,
+    table: str | None = None,
+) -> "Published":
+    """Publish a result folder, or its patterns.json, to a database URL, a file or an fsspec location.
+
+    Rows are published as their number, key and labels, or with `all_columns`.
+    For a file: `what` is "rows", "patterns", "shares" or "alerts"; `partition` writes a folder for each
+    pattern; `overwrite` replaces a file that Typica did not publish.
+    For a database: `prefix` begins the tables' names; `view=True` adds a view that labels the model's own
+    table, or `table`; `view=False` removes it.
+    """
+    from typica.model.file import model_path, read_model
+
+    path = _saved(model)
+    learnt, model_file, place = read_model(path), model_path(path), os.fspath(to)
+    with progress.collecting_notices() as notices:
+        progress.stage("Publishing")
+        if _is_database(place):
+            from typica.publishing.database import PREFIX, publish_to_database
+
+            _refuse("files", what=what, partition=partition or None)
+            prefix = PREFIX if prefix is None else prefix
+            done = publish_to_database(
+                learnt, model_file, place, prefix=prefix, view=view, table=table, all_columns=all_columns
+            )
+        else:
+            from typica.publishing.files import publish_to_file
+
+            _refuse("databases", prefix=prefix, view=view, table=table)
+            done = publish_to_file(
+                learnt,
+                model_file,
+                place,
+                what=what,
+                all_columns=all_columns,
+                partition=partition,
+                overwrite=overwrite,
+            )
+    return replace(done, notices=tuple(notices))
+
+
+def _saved(model: Any) -> Any:
+    """The path of a model, which may also be one that `typica.load` gave."""
+    path = model if isinstance(model, str | os.PathLike) else getattr(model, "path", None)
+    if path is None:
+        raise TypicaError('publish takes a result folder; call result.save("out") first, and pass "out"')
+    return path
+
+
+def _is_database(place: str) -> bool:
+    if "://" in place:
+        return bool(_DATABASE.match(place))
+    # A mistyped URL must not become a file's name, or be quoted with its password.
+    return bool(re.search(r"(?i)\.(db|sqlite3?)$|:[^/\\].*@", place))
+
+
+def _refuse(meant_for: str, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise TypicaError(f"{flag(name)} applies only to {meant_for}; leave it out")

@@ -1,0 +1,1 @@
+"""A model's patterns, rows, shares and alerts, handed to other systems in databases and files."""

@@ -1,0 +1,99 @@
+"""Publishing to a database: which tables, what goes in them, and whether there is a view."""
+
+import re
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from typica import progress
+from typica.errors import TypicaError
+from typica.model.learnt import Learnt
+from typica.outputs.history_file import read_tracking
+from typica.publishing.catalogue import Shape, is_present, run
+from typica.publishing.contents import Published, model_table, small_tables
+from typica.publishing.replacing import REPLACERS, Edition
+from typica.publishing.rows import has_rows, no_rows, open_saved_rows, saved_rows_file
+from typica.publishing.view import plan_view
+from typica.tables.database import connect, safe_name
+
+PREFIX = "typica"
+# Short enough for every database with our endings, and free of the case that they disagree on.
+_PREFIX = re.compile(r"[a-z][a-z0-9_]{0,39}")
+
+
+def publish_to_database(
+    learnt: Learnt,
+    model_file: Path,
+    url: str,
+    *,
+    prefix: str,
+    view: bool | None,
+    table: str | None,
+    all_columns: bool,
+) -> Published:
+    if not _PREFIX.fullmatch(prefix):
+        raise TypicaError(
+            f"--prefix cannot be {prefix!r}; give a small letter, then up to 39 more, digits or _"
+        )
+    if view is False and table:
+        raise TypicaError("--table names the view's table, and --no-view asks for no view; leave one out")
+    stem, database = prefix.rstrip("_"), safe_name(url)
+    earlier_source, earlier_table = _earlier(url, f"{stem}_model", database)
+    # A view that is there follows the tables, or the two would give different patterns.
+    live = table or (earlier_table if view is not False else None) or (learnt.source.table if view else None)
+    try:
+        planned = plan_view(learnt, url, live) if live else None
+    except TypicaError as error:
+        if table or not earlier_table:
+            raise
+        raise TypicaError(
+            f"cannot renew the view {stem}_labelled: {error}. Pass --table NAME, or --no-view to drop it"
+        ) from None
+
+    tracking, is_whole = read_tracking(learnt, model_file), has_rows(model_file)
+    if is_whole:
+        path = saved_rows_file(model_file, "publishing")
+        rows = open_saved_rows(learnt, path, all_columns=all_columns, named=False)
+    else:
+        rows = no_rows()
+    small = small_tables(learnt, tracking) | {
+        "model": model_table(learnt, planned.table if planned else None)
+    }
+    edition = Edition(
+        database,
+        {f"{stem}_{name}": (Shape(dict(frame.schema)), [frame]) for name, frame in small.items()}
+        | {f"{stem}_rows": (Shape(rows.schema, rows.key), rows.batches)},
+        f"{stem}_labelled",
+        planned.query if planned else None,
+    )
+    with connect(url, write=True) as connection:
+        REPLACERS[connection.dialect.name](connection, edition)
+
+    if not is_whole:
+        progress.notice(f"{stem}_rows is empty, as there are no labelled rows beside this model.")
+    if not tracking:
+        progress.notice(
+            f"{stem}_shares and {stem}_alerts are empty: this model has no history. `typica track` makes one."
+        )
+    if earlier_source not in (None, learnt.source.name):
+        progress.notice(
+            f"The patterns of {earlier_source} were replaced. --prefix keeps models side by side."
+        )
+    counts = {name: len(frame) for name, frame in small.items()} | {"rows": learnt.counts.rows * is_whole}
+    order = ("patterns", "rows", "shares", "alerts", "model")
+    return Published(
+        database, {f"{stem}_{name}": counts[name] for name in order}, edition.view if planned else None
+    )
+
+
+def _earlier(url: str, name: str, database: str) -> tuple[str | None, str | None]:
+    """The source of the model that is published there, and the table that its view labels."""
+    with connect(url, write=True) as connection:
+        if connection.dialect.name not in REPLACERS:
+            raise TypicaError(f"cannot publish to {database}; name a SQLite, PostgreSQL or MySQL database")
+        if not sa.inspect(connection).default_schema_name:
+            raise TypicaError(f"{database} names no database or schema to write in; end the URL with /NAME")
+        if not is_present(connection, name, database):
+            return None, None
+        source, table = run(connection, f"SELECT source, live_table FROM {name}").first() or (None, None)
+        return source, table

@@ -1,0 +1,1 @@
+"""HTTP: a model's patterns, alerts and report, and the labelling of rows."""

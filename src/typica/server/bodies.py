@@ -1,0 +1,116 @@
+"""Rows in a request's body, as JSON or CSV, and labelled rows in the response's."""
+
+import io
+import json
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any
+
+import polars as pl
+
+from typica import progress
+from typica.server.faults import MAX_ROWS, Refusal, bad_row, check_size
+from typica.tables.delimited import decoded, open_delimited
+from typica.tables.formulas import guard
+from typica.tables.names import match_names
+from typica.tables.unpack import Stored
+from typica.tables.write import flat
+
+JSON, CSV = "application/json", "text/csv"
+ARROW_STREAM, ARROW_FILE = "application/vnd.apache.arrow.stream", "application/vnd.apache.arrow.file"
+MEDIA_TYPES = (JSON, CSV, ARROW_STREAM, ARROW_FILE)
+_NAME = "the request"
+_FORM = 'send an array of rows, such as [{"name": "value"}]'
+
+
+def media_type(header: str) -> str:
+    given = header.partition(";")[0].strip().lower() or JSON
+    if given not in MEDIA_TYPES:
+        raise Refusal(415, f"set the header Content-Type to one of {', '.join(MEDIA_TYPES)}")
+    return given
+
+
+def accepted_type(header: str, sent: str) -> str:
+    """The form that the rows came in, unless the caller accepts only others."""
+    accepted = [each.partition(";")[0].strip().lower() for each in header.split(",")]
+    return (
+        sent
+        if sent in accepted or "*/*" in accepted
+        else next(filter(MEDIA_TYPES.__contains__, accepted), sent)
+    )
+
+
+def json_rows(body: bytes, needed: Sequence[str], most_columns: int, strict: bool) -> list[dict[str, Any]]:
+    # Two bytes make an empty list of 56, so such a body is refused before it is parsed.
+    if body.count(b"{") + body.count(b"[") > 2 * MAX_ROWS:
+        raise Refusal(413, f"the request has more than the limit of {2 * MAX_ROWS:,} objects and arrays")
+    try:
+        rows = json.loads(body)
+    except ValueError as error:
+        raise Refusal(400, f"the body is not valid JSON ({error}); {_FORM}") from None
+    if not isinstance(rows, list):
+        raise Refusal(422, f"the body is not an array; {_FORM}")
+    for at, row in enumerate(rows):
+        if not isinstance(row, dict):
+            raise bad_row(at, None, f" is not an object; {_FORM}")
+    names = list(dict.fromkeys(chain.from_iterable(rows)))
+    check_size(len(rows), len(names), most_columns)
+    sent_as = {new: old for old, new in match_names(names, needed).items()}
+    for name in needed:
+        own = sent_as.get(name, name)
+        if own not in names and "." in name:
+            _lift(rows, name)
+        _check_column(rows, own, strict)
+    return rows
+
+
+def _lift(rows: list[dict[str, Any]], name: str) -> None:
+    """The column address.city may be sent as an object inside the row, as it may be in a JSON file."""
+    *outer, last = name.split(".")
+    for row in rows:
+        inner: Any = row
+        for step in outer:
+            inner = inner.get(step) if isinstance(inner, dict) else None
+        if isinstance(inner, dict) and last in inner:
+            row[name] = inner[last]
+
+
+def _check_column(rows: list[dict[str, Any]], name: str, strict: bool) -> None:
+    """Row by row, so that a row is judged alike in any company."""
+    for at, row in enumerate(rows):
+        if name not in row:
+            if strict:
+                raise bad_row(
+                    at, name, f' lacks the column "{name}", which the model needs; send null for a blank'
+                )
+            row[name] = None
+        elif strict and type(row[name]) in (dict, list):
+            raise bad_row(at, name, f' has an array or an object in the column "{name}"; send one value')
+
+
+def csv_rows(body: bytes, most_columns: int) -> pl.DataFrame:
+    """Read as any CSV file is, in whatever encoding and with whatever separator."""
+    # A line end may be inside a cell, or blank, so this only bounds the work. The rows are counted after it.
+    check_size(max(body.count(b"\n"), body.count(b"\r")) // 4, 1, most_columns)
+    stored, _ = decoded(Stored(body, len(body)), _NAME)
+    raw = open_delimited(stored, _NAME, [], stored.size)
+    check_size(*raw.probe.shape, most_columns)
+    for text in raw.notices:
+        progress.notice(text)
+    return raw.probe
+
+
+def written(rows: pl.DataFrame, media: str) -> bytes:
+    sink = io.BytesIO()
+    if media == JSON:
+        rows.write_json(sink)
+    elif media == CSV:
+        # Names are cells too, and two of them may be alike once they are guarded.
+        names = guard(pl.Series(rows.columns, dtype=pl.String))
+        pl.DataFrame({str(at): [name] for at, name in enumerate(names)}).write_csv(sink, include_header=False)
+        cells = (guard(each) if each.dtype == pl.String else each for each in map(flat, rows))
+        pl.DataFrame(list(cells)).write_csv(sink, include_header=False)
+    else:
+        write = rows.write_ipc if media == ARROW_FILE else rows.write_ipc_stream
+        write(sink, compat_level=pl.CompatLevel.oldest())
+    return sink.getvalue()

@@ -1,0 +1,120 @@
+"""Labelling a request's rows, with the code of `Model.apply`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from typica.model.learnt import Learnt
+from typica.options import Options
+from typica.pipeline.apply import apply, needed_columns
+from typica.pipeline.labels import label
+from typica.pipeline.source import open_rows
+from typica.server import bodies
+from typica.server.faults import MAX_ROWS, SPARE_COLUMNS, Refusal, bad_row
+from typica.server.typed_json import TypedJson
+from typica.tables.cleaning import UNPARSED
+from typica.tables.marks import LABELS, MARKS, label_names, unmarked
+from typica.tables.names import match_names
+
+QUOTED_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Asked:
+    body: bytes
+    media: str
+    echo: bool = False  # Send every column back, not just the key.
+    strict: bool = True  # Refuse a bad row, where `apply` would label it and say so in its review.
+
+
+class Labeller:
+    def __init__(self, learnt: Learnt, max_body: int) -> None:
+        self._learnt, self._names, self._max_body = learnt, learnt.names, max_body
+        self._needed = needed_columns(learnt)
+        self._most_columns = len(learnt.columns) + len(learnt.cleaning) + SPARE_COLUMNS
+        self._typed = TypedJson(learnt)
+
+    def warm_up(self) -> None:
+        """Load the kernels now, so that no request waits for them."""
+        if not self._learnt.rollup:
+            self._labelled([dict.fromkeys(self._needed)], strict=False)
+            return
+        clusters = self._learnt.labelling.clusters
+        clusters.locate(clusters.matrix[:1])
+
+    def quickly(self, asked: Asked) -> pl.DataFrame | None:
+        """The answer, if the rows need no examining."""
+        rows = self._typed.read(asked.body) if asked.media == bodies.JSON and not asked.echo else None
+        if rows is None or len(rows) > MAX_ROWS:
+            return None
+        return self._keyed(label(rows, self._learnt.labelling, self._names))
+
+    def thoroughly(self, asked: Asked) -> pl.DataFrame:
+        try:
+            rows = self._read(asked)
+            if isinstance(rows, list) and not rows:
+                return pl.DataFrame(schema=LABELS)
+            labelled = self._labelled(rows, asked.strict)
+        except RecursionError:
+            raise Refusal(400, "the JSON is nested too deeply; send an array of flat objects") from None
+        return labelled if asked.echo else self._keyed(labelled)
+
+    def _read(self, asked: Asked) -> pl.DataFrame | list[dict[str, Any]]:
+        if asked.media == bodies.JSON:
+            records = bodies.json_rows(asked.body, self._needed, self._most_columns, asked.strict)
+            _check_names({name for record in records for name in record})
+            return records
+        if asked.media == bodies.CSV:
+            rows = bodies.csv_rows(asked.body, self._most_columns)
+        else:
+            from typica.server.arrow import arrow_rows
+
+            rows = arrow_rows(asked.body, self._most_columns, self._max_body)
+        _check_names(set(rows.columns) - {UNPARSED})
+        present = {*rows.columns, *match_names(rows.columns, self._needed).values()}
+        for name in self._needed:
+            if name not in present:
+                raise bad_row(
+                    0, name, f' lacks the column "{name}", which the model needs; add it to the header'
+                )
+        return rows
+
+    def _labelled(self, rows: Any, strict: bool) -> pl.DataFrame:
+        learnt = self._learnt
+        if strict and learnt.rollup:  # A roll-up forgets which line had the fault.
+            options = Options(missing=tuple(learnt.options.get("missing", ())))
+            self._check_cells(pl.concat(open_rows(rows, options, learnt.cleaning).engine.blocks()))
+        labelled = pl.concat(apply(learnt, rows, Options()).blocks())
+        if strict:
+            self._check_cells(labelled)
+        return unmarked(labelled)
+
+    def _check_cells(self, rows: pl.DataFrame) -> None:
+        """Refuse the first row in which a cell that the model needs did not parse."""
+        if UNPARSED not in rows.columns:
+            return
+        complaints, faults = "; " + rows.get_column(UNPARSED), []
+        for name in self._needed:
+            is_bad = complaints.str.contains(f'; {name} "', literal=True) & rows.get_column(name).is_null()
+            faults += [(at, name) for at in is_bad.arg_true().head(1)]
+        if faults:
+            at, name = min(faults)
+            text = complaints[at][complaints[at].index(f'; {name} "') + 2 :]
+            text = text if len(text) <= QUOTED_CHARACTERS else text[:QUOTED_CHARACTERS] + "…"
+            raise bad_row(at, name, f": {text}; correct it, or add ?strict=false to label it as a blank")
+
+    def _keyed(self, labelled: pl.DataFrame) -> pl.DataFrame:
+        """The key, if it was sent, and the labels."""
+        columns = labelled.get_columns()
+        kept = [cells for cells in columns[: -len(LABELS)] if cells.name == self._learnt.key]
+        answer = pl.DataFrame(kept + columns[-len(LABELS) :])
+        names = [cells.name for cells in kept]
+        answer.columns = [*names, *label_names(names).values()]
+        return answer
+
+
+def _check_names(names: set[str]) -> None:
+    for name in names:
+        if name in MARKS or name != name.encode(errors="replace").decode():
+            raise Refusal(422, f"a column cannot be called {name!a}; rename it", column=name)

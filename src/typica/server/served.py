@@ -1,0 +1,108 @@
+"""The model that is being served. When its folder is rewritten, a new one takes over whole."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from starlette.concurrency import run_in_threadpool
+
+from typica.errors import TypicaError
+from typica.model.file import read_model
+from typica.outputs.folder import ROWS_FILES
+from typica.outputs.history_file import fingerprint, history_path, read_tracking
+from typica.outputs.report_file import REPORT_FILE, saved_report
+from typica.outputs.tracking_summary import alert_data
+from typica.publishing.rows import has_rows, saved_rows_file
+from typica.server.faults import Refusal
+from typica.server.labelling import Labeller
+from typica.server.row_index import RowIndex
+
+Part = TypeVar("Part")
+Stamp = tuple[int, int, int] | None
+
+log = logging.getLogger("uvicorn.error")
+
+
+def _stamp(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+class Served:
+    """One version of the model. What lies beside it is read when first asked for, and again if it changes."""
+
+    def __init__(self, path: Path, max_body: int) -> None:
+        self._path, self.learnt = path, read_model(path)
+        self.fingerprint = fingerprint(self.learnt)
+        self.labeller = Labeller(self.learnt, max_body)
+        self.labeller.warm_up()
+        self._parts: dict[str, tuple[list[Stamp], Any]] = {}
+        self._locks = {name: threading.Lock() for name in ("alerts", "report", "rows")}
+
+    def _part(self, name: str, files: list[Path], make: Callable[[], Part]) -> Part:
+        with self._locks[name]:
+            stamps = [_stamp(each) for each in files]
+            if name not in self._parts or self._parts[name][0] != stamps:
+                try:
+                    self._parts[name] = stamps, make()
+                except (TypicaError, OSError) as error:
+                    self._parts[name] = stamps, error.with_traceback(None)
+            part = self._parts[name][1]
+        if isinstance(part, Exception):
+            raise Refusal(part.status if isinstance(part, Refusal) else 409, str(part))
+        return part  # type: ignore[no-any-return]
+
+    def alerts(self) -> list[dict[str, Any]]:
+        def read() -> list[dict[str, Any]]:
+            tracking = read_tracking(self.learnt, self._path)
+            if tracking is None:
+                raise Refusal(404, "alerts need a history, and this model has none; `typica track` makes one")
+            return [alert_data(alert) for alert in tracking.alerts]
+
+        return self._part("alerts", [history_path(self._path)], read)
+
+    def report(self) -> bytes:
+        from typica.report.page import report_html
+
+        def draw() -> bytes:
+            return report_html(saved_report(self.learnt, self._path)).encode(errors="replace")
+
+        return self._part("report", [history_path(self._path), self._path.with_name(REPORT_FILE)], draw)
+
+    def row(self, key: str) -> dict[str, Any]:
+        def index() -> RowIndex:
+            if not has_rows(self._path):
+                raise Refusal(404, "there are no labelled rows beside this model; serve its result folder")
+            return RowIndex(self.learnt, saved_rows_file(self._path, "looking up a row"))
+
+        return self._part("rows", [self._path.with_name(name) for name in ROWS_FILES], index).find(key)
+
+
+class Watch:
+    def __init__(self, path: Path, max_body: int) -> None:
+        self._path, self._max_body, self._loading = path, max_body, asyncio.Lock()
+        self._seen = _stamp(path)
+        self.served = Served(path, max_body)
+        self.is_stale = False  # The file on disk is gone or damaged, and the last good model is served.
+
+    async def current(self) -> Served:
+        if _stamp(self._path) != self._seen:
+            async with self._loading:
+                if (stamp := _stamp(self._path)) != self._seen:
+                    await run_in_threadpool(self._load)
+                    self._seen = stamp
+        return self.served
+
+    def _load(self) -> None:
+        try:
+            self.served, self.is_stale = Served(self._path, self._max_body), False
+            log.warning("The model has changed, and the new one is being served.")
+        except TypicaError as error:
+            self.is_stale = True
+            log.warning("The earlier model is still being served: %a", str(error))
