@@ -21,7 +21,7 @@ def rare_groups(points, **options):
 @pytest.mark.parametrize("sample_size", [500, None])
 def test_twelve_far_rows_are_one_group_though_the_sample_misses_them(sample_size):
     points, rng = two_groups(0)
-    points[4000::5000] = [100, 100, 5] + rng.standard_normal((12, 3))
+    points[4000::5000] = rng.normal([100, 100, 5], 1, (12, 3))
     (group,) = rare_groups(points, sample_size=sample_size)
     assert (group.rows, group.first_row) == (12, 4001)
     assert group.values == pytest.approx({"a": 100, "b": 100}, abs=1)

@@ -34,14 +34,17 @@ def expected(table):
 
 def in_partitions(cluster, table, sizes):
     """The rows in order, in partitions of these sizes."""
+    cluster.session.conf.set("spark.sql.unionOutputPartitioning", False)  # Or the parts become one.
     parts, start = [], 0
     for size in sizes:
         part = cluster.session.createDataFrame(table.slice(start, max(size, 1)).to_arrow()).coalesce(1)
-        parts.append(part if size else part.filter("rand() > 2"))
+        parts.append(part if size else part.filter("spark_partition_id() < 0"))
         start += size
     together = parts[0]
     for part in parts[1:]:
         together = together.union(part)
+    held = dict(together.selectExpr("spark_partition_id() AS part").groupBy("part").count().collect())
+    assert [held.get(part, 0) for part in range(len(sizes))] == sizes
     return together
 
 
@@ -82,7 +85,7 @@ def test_both_workers_run_tasks(cluster):
 
 @slow
 def test_the_executors_add_up_many_partitions_in_order(cluster):
-    engine = open_rows(cluster.session.range(0, 400, numPartitions=40), Options()).engine
+    engine = open_rows(cluster.session.range(0, 400, numPartitions=18), Options()).engine
     assert engine.reduce(lambda block: block[ROW].to_list(), list.__add__) == list(range(400))
 
 

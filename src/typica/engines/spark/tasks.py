@@ -24,6 +24,7 @@ from typica.threads import use_threads
 
 ID = "id"  # Spark's own number of a row: its partition, and in the low bits its place there.
 PLACE_BITS = 33
+GATHERED_ROWS = 60_000  # In larger blocks, a worker spends more on fresh memory than it saves on calls.
 TOTALS = "part long, total binary"
 
 Batches = Iterator[pa.RecordBatch]
@@ -65,7 +66,7 @@ def gathered(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
     for batch in batches:
         held.append(batch)
         rows += len(batch)
-        if rows >= block_rows(batch.num_columns):
+        if rows >= min(block_rows(batch.num_columns), GATHERED_ROWS):
             yield pa.Table.from_batches(held)
             held, rows = [], 0
     if rows:
