@@ -10,7 +10,7 @@ from typica.report.charts.lettering import text_width, wrapped
 from typica.report.content import Report
 from typica.report.figures.gather import charted_columns
 from typica.report.figures.spreads import Spread
-from typica.report.palette import MUTED, heat
+from typica.report.palette import INK, MUTED, heat
 from typica.report.words import figure, percent
 from typica.rules.profile import Typical
 
@@ -65,8 +65,7 @@ def _band(report: Report, patterns: list[Pattern], rows: list[_Row], labels: flo
         else:
             drawing.text(1, y + 10, row.label, room=drawing.width)
             y, height = y + 20, 24
-        middle = y + height / 2 - 1
-        drawing.text(drawing.width - cell / 2, middle, row.overall, anchor="middle", fill=MUTED, size=SMALL)
+        _figure(drawing, drawing.width - cell / 2, y + height / 2 - 1, row.overall, cell, MUTED)
         boxes.append((y, height))
         y += height
     drawing.height = y
@@ -79,9 +78,14 @@ def _band(report: Report, patterns: list[Pattern], rows: list[_Row], labels: flo
             for row, (y, height) in zip(rows, boxes, strict=True):
                 text, strength = row.cells.get(pattern.id, ("–", 0))
                 drawing.box(x + 1, y, cell - 2, height - 2, heat(strength), 3)
-                size = min(SMALL, round((cell - 3) / text_width(text, 1), 1))
-                drawing.text(x + cell / 2, y + height / 2 - 1, text, anchor="middle", size=size)
+                _figure(drawing, x + cell / 2, y + height / 2 - 1, text, cell, INK)
     return drawing
+
+
+def _figure(drawing: Drawing, x: float, y: float, text: str, cell: float, fill: str) -> None:
+    """A long figure is set smaller, as a cut one would mislead."""
+    size = min(SMALL, round((cell - 3) / text_width(text, 1), 1))
+    drawing.text(x, y, text, anchor="middle", fill=fill, size=size)
 
 
 def _legend(drawing: Drawing, right: float) -> None:

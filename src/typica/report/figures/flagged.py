@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from typica.model.learnt import Learnt
 from typica.pipeline.labels import labels_of
 from typica.prepare.review import REASONS
+from typica.rules.columns import as_numbers
 from typica.tables.cleaning import UNPARSED
 from typica.tables.marks import DECISION, REPEAT, ROW
 
@@ -49,18 +51,17 @@ def pick_rows(review_rows: pl.DataFrame, learnt: Learnt) -> pl.DataFrame:
     """The wildest outliers, then the first rows with each other reason."""
     rows = review_rows.head(SEARCHED)
     labels = labels_of(rows)
-    overshoots = [
-        ((pl.col(fence.column) - (fence.low / 2 + fence.high / 2)).abs() / (fence.high - fence.low or 1))
-        for fence in learnt.labelling.fences
-    ]
-    wildness = rows.select(pl.max_horizontal(overshoots)).to_series() if overshoots else labels["outlier"]
-    ranked = pl.DataFrame({"wild": wildness, "outlier": labels["outlier"]}).with_row_index("at")
-    outliers = ranked.filter("outlier").sort("wild", descending=True, nulls_last=True, maintain_order=True)
-    picked = outliers["at"].head(LISTED).to_list()
+    wildness = np.zeros(len(rows))
+    for fence in learnt.labelling.fences:
+        offsets = np.abs(as_numbers(rows[fence.column]) / 2 - (fence.low / 4 + fence.high / 4))
+        with np.errstate(over="ignore"):
+            wildness = np.fmax(wildness, offsets / (fence.high / 2 - fence.low / 2 or 1))
+    ranked = np.argsort(-wildness, kind="stable")
+    picked = ranked[labels["outlier"].to_numpy()[ranked]][:LISTED].tolist()
     for kind in REASONS:
         has_it = labels["review"].str.contains(f"(^|; ){kind}: ") & ~labels["outlier"]
         picked += has_it.arg_true().head(LISTED).to_list()
-    return rows[list(dict.fromkeys(picked))]
+    return rows[np.array(list(dict.fromkeys(picked)), np.int64)]
 
 
 def flagged(rows: pl.DataFrame, learnt: Learnt) -> tuple[Flagged, ...]:

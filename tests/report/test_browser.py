@@ -1,0 +1,220 @@
+"""The report in Chromium. Every test also checks that the console is clean and no request leaves."""
+
+import duckdb
+import numpy as np
+import polars as pl
+import pytest
+
+import typica
+
+# Text that sticks out of its chart, or lies on other text.
+MISPLACED = """() => [...document.querySelectorAll("svg[role=img]")].flatMap((svg) => {
+  const frame = svg.getBoundingClientRect();
+  const texts = [...svg.querySelectorAll("text")]
+    .map((text) => [text.textContent, text.getBoundingClientRect()])
+    .filter(([, box]) => box.width);
+  const outside = (box) => box.left < frame.left - 1 || box.right > frame.right + 1
+    || box.top < frame.top - 2 || box.bottom > frame.bottom + 2;
+  const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+    && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 5;
+  return texts
+    .filter(([, box], at) => outside(box) || texts.slice(0, at).some(([, other]) => overlap(box, other)))
+    .map(([text]) => `${svg.getAttribute("aria-label")}: ${text}`);
+})"""
+
+
+def lit(page):
+    """The patterns whose own marks stand out in each part of the page."""
+    parts = (
+        ".overview",
+        ".cards",
+        "[data-chart=heatmap]",
+        "#tree",
+        "[data-chart=map]",
+        "[data-chart=shares]",
+    )
+    read = "marks => marks.map(mark => mark.dataset.p).filter(id => !id.includes(' '))"
+    return [set(page.locator(f"{part} [data-p]:not(.dim)").evaluate_all(read)) for part in parts]
+
+
+def test_every_chart_draws_and_each_pattern_is_told_in_full(visit, result):
+    page = visit(result.html())
+    for name in ("heatmap", "tree", "map", "shares", "lineage", "influence", "elbow", "stability"):
+        drawn = page.locator(f"[data-chart={name}] svg:visible")
+        assert drawn.evaluate("svg => svg.getBBox().height") > 80, name
+    for pattern in result.patterns:
+        card = page.locator(f".card[data-p='{pattern.id}']")
+        assert " ".join(card.locator(".rule").inner_text().split()) == pattern.rule
+        for fact in (pattern.name, f"{pattern.share:.0%}", pattern.outcomes[0].text, f"{pattern.count} rows"):
+            assert fact in card.inner_text()
+    assert result.tracking.headlines
+    for alert in result.tracking.headlines:
+        assert alert.change in page.inner_text("#time")
+        assert alert.kind in page.locator(f"#time .wide g[data-p='{alert.pattern}']").first.text_content()
+    assert page.locator("#review tbody").first.inner_text().split()[:2] == ["row", "11"]
+    assert page.locator("#review tbody").first.inner_text().split()[-2:] == ["spend", "90000"]
+
+
+def test_choosing_a_pattern_anywhere_highlights_it_everywhere(visit, result):
+    page = visit(result.html())
+    first, second, third = (str(pattern.id) for pattern in result.patterns)
+    for chosen, place in (
+        (second, ".overview button"),
+        (third, "#tree .wide g"),
+        (first, "#compare .wide g"),
+    ):
+        page.locator(f"{place}[data-p='{chosen}'] :is(rect, span)").first.click(force=True)
+        assert lit(page) == [{chosen}] * 6
+        layers = page.locator(".spreads [data-only]:visible").evaluate_all(
+            "all => all.map(g => g.dataset.only)"
+        )
+        assert layers == [chosen] * page.locator(".spreads svg").count()
+    page.click("#clear")
+    assert lit(page) == [{first, second, third}] * 6
+    page.click("label[for=by-cluster]")
+    assert page.is_visible("[data-chart=clusters]")
+    assert not page.is_visible("[data-chart=map]")
+
+
+def test_it_works_by_keyboard_alone(visit, result):
+    page = visit(result.html())
+
+    def tab_to(selector):
+        for _ in range(80):
+            page.keyboard.press("Tab")
+            if page.evaluate("selector => document.activeElement.matches(selector)", selector):
+                return
+        pytest.fail(f"Tab does not reach {selector}")
+
+    second = str(result.patterns[1].id)
+    tab_to(f".overview [data-p='{second}']")
+    page.keyboard.press("Enter")
+    assert lit(page) == [{second}] * 6
+    assert page.get_attribute(":focus", "aria-pressed") == "true"
+    page.keyboard.press("Escape")
+    assert page.locator(".dim").count() == 0
+    tab_to(".more")
+    page.keyboard.press("Enter")
+    assert 0 < page.locator("#distributions").bounding_box()["y"] < 100
+    tab_to("#by-pattern")
+    page.keyboard.press("ArrowRight")
+    assert page.is_visible("[data-chart=clusters]")
+
+
+def test_the_copied_sql_selects_the_rows_of_its_pattern(visit, result):
+    page = visit(result.html(), permissions=["clipboard-read", "clipboard-write"])
+    database = duckdb.connect()
+    database.register("my_table", result.rows)
+    for pattern in result.patterns:
+        card = page.locator(f".card[data-p='{pattern.id}']")
+        card.locator("summary").click()
+        card.locator(".copy").click()
+        card.get_by_text("Copied").wait_for()
+        selected = database.sql(page.evaluate("navigator.clipboard.readText()")).pl()
+        assert selected["pattern"].to_list() == [pattern.id] * pattern.count
+
+
+def test_a_pattern_has_one_colour_everywhere(visit, result):
+    page = visit(result.html())
+    colours = set()
+    for pattern in result.patterns:
+        own = f"[data-p='{pattern.id}']"
+        seen = {
+            *page.locator(f"button{own} .badge").evaluate_all(
+                "all => all.map(b => getComputedStyle(b).backgroundColor)"
+            ),
+            *page.locator(
+                f":not([data-chart=clusters]) > div > svg g{own} > rect[height='20.0']"
+            ).evaluate_all("all => all.map(badge => getComputedStyle(badge).fill)"),
+            *page.locator(f"[data-chart=map] g{own} > path[stroke-linecap]").evaluate_all(
+                "all => all.map(dots => getComputedStyle(dots).stroke)"
+            ),
+        }
+        assert len(seen) == 1
+        colours |= seen
+    assert len(colours) == len(result.patterns)
+
+
+def test_markup_in_names_and_values_stays_text(visit, make_shoppers, tmp_path):
+    column, value = "</script><img src=x onerror=alert(1)>", '"><svg onload=alert(2)>&amp;<!--'
+    name = "</title></text><script>alert(3)</script>{{7*7}}"
+    table = make_shoppers().with_columns(
+        pl.col("channel").replace("web", value), key=pl.format("<i>{}", pl.row_index())
+    )
+    table[10, "spend"] = 90_000.0
+    path = tmp_path / "&lt;b&gt; 'a'.csv"
+    table.rename({"spend": column, "left": "<b>left", "key": "<u>"}).write_csv(path)
+    found = typica.find(path, k=3, describe=["<b>left"], key="<u>", time=["day"]).rename({1: name})
+    page = visit(found.html())
+    page.locator(".overview button").first.click()
+    assert page.locator("img, u, [onload], [onerror]").count() == 0
+    assert page.locator("script").count() == 2
+    assert page.title() == f"Patterns in {path.name}"
+    assert name in page.inner_text("#chosen")
+    assert {"<i>10", "<b>left"} <= set(page.inner_text("main").split())
+    assert column in page.inner_text("#review")
+    assert value in page.text_content(".spreads")
+
+
+def test_the_policy_stops_script_that_is_not_ours(visit, result):
+    page = visit(result.html().replace("<main>", "<main><script>document.title = 'ran'</script>"))
+    assert page.title() != "ran"
+    assert "Content Security Policy" in page.noise.pop()
+
+
+def test_it_reads_without_script(visit, result):
+    page = visit(result.html(), java_script_enabled=False)
+    assert page.locator("svg[role=img]:visible").count() > 8
+    assert page.locator(".spreads > div:first-child [data-only]:visible").count() == 1
+
+
+def test_in_a_notebook_it_keeps_to_its_frame(visit, result):
+    page = visit(f"<!doctype html><link rel=icon href=data:,><h1>Notebook</h1>{result._repr_html_()}")
+    report = page.frame_locator("iframe")
+    report.locator("nav a[href='#method']").click()
+    report.locator(".overview button").first.click()
+    assert result.patterns[0].name in report.locator("#chosen").inner_text()
+    assert page.evaluate("getComputedStyle(document.querySelector('h1')).fontSize") == "32px"
+
+
+def wordy_table():
+    """Forty columns with long names, half of them Chinese, and sixteen groups."""
+    rng = np.random.default_rng(1)
+    group = rng.integers(16, size=1600)
+    numbers = (rng.normal(0, 3, (16, 39))[group] + rng.normal(size=(1600, 39))) * 10.0 ** rng.integers(
+        -3, 7, 39
+    )
+    names = [
+        f"客户过去十二个月的平均消费金额{at}" if at % 2 else f"WEIGHTED_AVERAGE_MONTHLY_AMOUNT_{at}"
+        for at in range(39)
+    ]
+    kinds = np.array(
+        ["A rather long name for a kind of account", "国有企业及其下属的事业单位", "WWWWWWWWWWWWWWWWWWWWWWWW"]
+    )
+    return pl.DataFrame(numbers, names).with_columns(kind=kinds[group % 3])
+
+
+@pytest.fixture(scope="module")
+def wordy():
+    return typica.find(wordy_table(), k=16).html()
+
+
+@pytest.mark.parametrize(
+    "width", [360, pytest.param(800, marks=pytest.mark.slow), pytest.param(1280, marks=pytest.mark.slow)]
+)
+def test_nothing_is_clipped_or_overlaid(visit, result, wordy, width):
+    for html in (result.html(), wordy):
+        page = visit(html, width)
+        page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
+        page.locator(".overview button").first.click()
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(MISPLACED) == []
+
+
+def test_in_print_the_controls_go_and_the_charts_stay(visit, result):
+    page = visit(result.html(), 700)
+    page.emulate_media(media="print")
+    assert not page.is_visible("nav")
+    assert page.locator(".copy:visible").count() == 0
+    assert page.locator(".chart svg:visible").count() == 6
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700
