@@ -11,9 +11,9 @@ import polars as pl
 
 from typica import progress
 from typica.engines.engine import changed_meanwhile
-from typica.engines.overlap import overlapped
 from typica.tables.cleaning import UNPARSED
 from typica.tables.marks import ROW
+from typica.tables.overlap import overlapped
 from typica.tables.spill import Piece, Spill
 from typica.tables.table import Table, conform, widest
 

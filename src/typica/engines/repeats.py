@@ -9,8 +9,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from typica.engines.buckets import HASH, Buckets, HashBuckets
-from typica.engines.overlap import overlapped
 from typica.tables.marks import REPEAT, ROW
+from typica.tables.overlap import overlapped
 from typica.tables.raw import by_name
 
 _HASH_BYTES = 16  # With the row's position.

@@ -9,11 +9,11 @@ import polars as pl
 
 from typica.engines.buckets import Buckets
 from typica.engines.engine import Change, Changes, Combine, Sample, Total, block_rows
-from typica.engines.overlap import overlapped
 from typica.engines.passes import Kept, Passes, numbered, with_positions
 from typica.engines.repeats import Hashes, Repeats
 from typica.engines.sampling import sample_positions
 from typica.tables.marks import ROW, unmarked
+from typica.tables.overlap import overlapped
 from typica.tables.raw import by_name
 
 

@@ -10,7 +10,7 @@ from typica.threads import use_threads
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-MOST_WORKERS = 6  # Each holds a block and its points, about 100 MB.
+MOST_WORKERS = 4  # Each holds about 100 MB, and reading, labelling and writing each have their own.
 
 
 def overlapped(work: Callable[[Item], Answer], items: Iterable[Item], threads: int) -> Iterator[Answer]:
