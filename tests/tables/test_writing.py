@@ -34,7 +34,7 @@ ROWS = pl.DataFrame(
         "=name": TEXTS,
         "zip": [f"0{n:04}" for n in range(1, 12)],
         "big": [2**60 + n for n in range(11)],
-        "ratio": [-1 / 8, 1e-12, 1e22, *[0.1] * 7, None],
+        "ratio": [-0.1 - 0.2, 1e-12, 1e22, *[0.1] * 7, None],
         "ok": [True, False] * 5 + [None],
         "day": [date(2024, 1, 31)] * 10 + [None],
         "old": [date(1893, 5, 6)] * 11,

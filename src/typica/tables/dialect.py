@@ -105,8 +105,8 @@ def _regularity(rows: list[list[str]], separator: str) -> float:
         return float(numeric and count >= len(rows) - 1 and len(rows[0]) >= max(2, width - 1))
     if len(rows[0]) == 1 and count < len(rows) / 2 and not _has_run(rows, width):
         return 0
-    # A cell that keeps a quote at one end was cut by the wrong separator.
-    torn = sum(any(cell.startswith('"') != cell.endswith('"') for cell in cells) for cells in rows)
+    # Two cells that each keep one quote are a cell that was cut by the wrong separator.
+    torn = sum(sum(cell.count('"') % 2 for cell in cells) > 1 for cells in rows)
     return (count + (widths.total() - count) / 2) / len(rows) * (1 - torn / len(rows) / 2)
 
 

@@ -19,6 +19,13 @@ _EPOCH_SERIAL = 25_569
 _WIDEST = 50
 
 
+class _Exact(float):
+    """XlsxWriter formats a number to 16 digits, and some need 17."""
+
+    def __format__(self, _: str) -> str:
+        return float.__repr__(self)
+
+
 def write_workbook(batches: Iterator[list[pl.Series]], path: Path) -> None:
     options = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
     book = xlsxwriter.Workbook(path, options)
@@ -94,7 +101,11 @@ def _prepared(sheet: Any, cells: pl.Series, name: str) -> tuple[list[Any], Calla
     if dtype.is_integer() and not (cells.cast(pl.Float64).abs() > _LARGEST_EXACT).any():
         return cells.to_list(), sheet.write_number, "whole"
     if dtype.is_numeric() and not dtype.is_integer():
-        return as_numbers(cells).to_list(), sheet.write_number, ""
+        return (
+            [None if n is None else _Exact(n) for n in as_numbers(cells).cast(pl.Float64)],
+            sheet.write_number,
+            "",
+        )
     # Excel has no time zones, so a time that has one is written as text.
     if dtype == pl.Date or (isinstance(dtype, pl.Datetime) and not dtype.time_zone):
         times = cells.cast(pl.Datetime("us"))
