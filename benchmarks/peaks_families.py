@@ -232,6 +232,13 @@ def crossing(rng):
     return stack(parts)
 
 
+def loops(rng):
+    """Circles that pass through each other."""
+    rows, width = size(rng, 300, 1200), rng.uniform(0.02, 0.08)
+    centres = packed(rng, rng.integers(2, 5), 2, rng.uniform(1.1, 1.6))
+    return stack([blur(rng, arc(rng, rows, rng.uniform(0.9, 1.1)) + centre, width) for centre in centres])
+
+
 def skewed(rng):
     columns, parts = rng.choice([2, 2, 3, 6]), []
     draw = [lambda shape: rng.gamma(3, 0.58, shape) - 1.7, lambda shape: rng.standard_t(3, shape) * 0.7]
@@ -270,7 +277,7 @@ def one_shape(rng):
 DEVELOPMENT = [
     rings, spirals, waves, bands, frames, strokes, noisy_strokes, moons, shells, helices, few_touching,
     many_touching, small_samples, ellipses, cigars, unequal, tiles, wide_blobs, measurements,
-    uneven_curves, bananas, crossing, skewed, assays, one_shape,
+    uneven_curves, bananas, crossing, skewed, assays, one_shape, loops,
 ]  # fmt: skip
 
 

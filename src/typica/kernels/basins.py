@@ -70,6 +70,7 @@ def flood(
     figures: Floats,
     scale: float,
     columns: float,
+    widest_counted: float,
     floor: float,
     threshold: float,
     parent: Integers,
@@ -121,7 +122,10 @@ def flood(
                 end = chain[rows + (end >> 1), end & 1]
             # Chance has more places to leave a valley in a large group, and cuts a thin one most easily.
             odds = sums[small, 0] / rows / (1 + (sums[a, 0] + sums[b, 0]) / scale)
-            if np.sqrt(product * edges / close) * odds ** (1 / 3) * min(widest, 3.0) ** 3 > threshold:
+            if (
+                np.sqrt(product * edges / close) * odds ** (1 / 3) * min(widest, widest_counted) ** 3
+                > threshold
+            ):
                 end = chain[small, 0]
                 while end >= 0:
                     refused[end >> 1] |= _root(parent, ends[end >> 1, 1 - (end & 1)]) == large

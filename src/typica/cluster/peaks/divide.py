@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from typica.cluster.peaks.graph import CLOSE, Graph
+from typica.cluster.peaks.graph import Graph, neighbour_graph
 from typica.cluster.peaks.lattice import Smoothed
 from typica.cluster.peaks.links import Links, find_links
-from typica.cluster.peaks.mixture import fit_mixture, posterior
+from typica.cluster.peaks.mixture import Mixture, fit_mixture, posterior
 from typica.cluster.peaks.result import Floats, Integers
+from typica.cluster.peaks.strokes import is_drawn_in_lines, join_strokes
 from typica.cluster.peaks.subspace import MIXTURE_AXES, principal_axes
 
 LEAST_PIECE = 20  # Fewer rows cannot show two groups.
@@ -21,11 +22,19 @@ LEAST_GROUP = 5.0
 FITTED_ROWS = 2_500  # Fifty rows for each of the first cells.
 ROWS_AN_AXIS = 12  # More axes than rows can support let chance look like a gap.
 SURE_VALLEY = 3.0  # Standard errors at which a valley is a gap, whatever else is known.
+GAP_VALLEY = 2.3  # A link that is cut for any reason counts as a gap from here.
 LEAST_VALLEY = 2.0  # Where the columns are independent, nothing short of a likely valley divides them.
 # The spread of log density within Gaussian groups. Lines and flat shapes have about half of it.
 BELL_SPREAD = 0.7
+FIGURE_SPREAD = 0.85  # With more, slender components are the tails of skewed columns, not lines.
 # Components that touch two others at most, at least this many and mostly without valleys, trace a curve.
 CURVE_COMPONENTS, CURVE_VALLEY, TOUCHING_OVERLAP = 4, 2.5, 0.012
+SLIVER = 0.04  # Without a sure valley, a group needs this share of the table, or an average component's rows.
+SEEN_AXES = 3  # With more, a piece is wide: valleys are faint, and shapes are rare.
+SPREAD_ROWS = 600
+# A wide table that several components fit, but that would be this nearly one group, has overlapping classes.
+# The odds of links between means this many deviations apart are raised by each allowance, until it divides.
+WHOLE, DISTINCT, ALLOWANCES = 0.9, 2.0, (1.0, 2.0, 3.0, 4.0)
 
 
 @dataclass(frozen=True)
@@ -42,8 +51,9 @@ class _Piece:
     spread: float  # Of the rows' log density.
     share: float  # Of the table's rows.
     axes: int
-    components: int
+    sizes: Floats  # Each component's share of the piece.
     is_curve: bool
+    independent: bool  # Whether the table's columns are.
 
 
 def divide(table: Smoothed, graph: Graph, rows: Integers, independent: bool) -> Division:
@@ -64,31 +74,49 @@ def divide(table: Smoothed, graph: Graph, rows: Integers, independent: bool) -> 
     shares = posterior(mixture.log_densities(points, blur))
     seen = np.ascontiguousarray(shares[:, :FITTED_ROWS])
     links = find_links(mixture, fitted, seen, lambda lines: table.step_along(lines @ axes.T))
-    low, high = np.percentile(np.log(graph.distance[rows, :CLOSE].mean(axis=1)), [20, 80])
-    spread = graph.dimension(rows) * float(high - low) / 1.68  # A Gaussian's 20th to 80th percentile.
-    is_curve = _is_curve(links, mixture.counts)
-    piece = _Piece(spread, len(rows) / len(table.points), axes.shape[1], len(shares), is_curve)
-    group, gap = _join(links, piece, independent)
+    spread, is_wide = graph.spread(rows), axes.shape[1] > SEEN_AXES
+    if is_wide and spread < BELL_SPREAD:
+        spread = max(spread, _whitened_spread(mixture, fitted))
+    is_curve, share = _is_curve(links, mixture.counts), len(rows) / len(table.points)
+    piece = _Piece(spread, share, axes.shape[1], mixture.counts / len(fitted), is_curve, independent)
+    group, gap = _join(links, piece)
+    is_figure = (
+        share == 1 and spread < FIGURE_SPREAD and not (is_wide or is_curve or independent or table.step.any())
+    )
+    if is_figure and is_drawn_in_lines(mixture):
+        group = gap = join_strokes(mixture, links)
+    elif share > WHOLE and is_wide and not is_curve and spread >= BELL_SPREAD:
+        for allowance in ALLOWANCES:
+            if np.bincount(group, piece.sizes).max() > WHOLE:
+                group, gap = _join(links, piece, allowance)
     # Strays that no component took in join the likeliest group.
     shares[np.bincount(group, mixture.counts)[group] < LEAST_GROUP] = 0
     component = shares.argmax(axis=0)
     return Division(gap[component], group[component], component)
 
 
-def _join(links: Links, piece: _Piece, independent: bool) -> tuple[Integers, Integers]:
+def _whitened_spread(mixture: Mixture, points: Floats) -> float:
+    """The spread of log density once no column dwarfs the rest, which makes a bell look like a line."""
+    variances, axes = np.linalg.eigh(np.average(mixture.covariances, axis=0, weights=mixture.counts))
+    return neighbour_graph(points[:SPREAD_ROWS] @ (axes / np.sqrt(variances))).spread()
+
+
+def _join(links: Links, piece: _Piece, allowance: float = 0.0) -> tuple[Integers, Integers]:
     """Each component's group, and its set of groups that no sure valley divides."""
-    group, heights = np.arange(piece.components), links.heights.copy()
-    unsure = []
+    group, heights, sizes = np.arange(len(piece.sizes)), links.heights.copy(), piece.sizes.copy()
+    least, unsure = min(SLIVER / piece.share, 1 / len(sizes)), []
     for link, pair in enumerate(links.pairs):
         a, b = group[pair]
-        if a == b:
+        valley = links.valley[link]
+        if a == b or (valley > SURE_VALLEY and not piece.is_curve):
             continue
-        valley, depth = links.valley[link], min(heights[a], heights[b]) - links.saddle[link]
-        if valley > SURE_VALLEY and not piece.is_curve:
-            continue
-        if _log_odds(piece, valley, depth, links.unlike[link]) < 0 or (independent and valley < LEAST_VALLEY):
-            group[group == b], heights[a] = a, max(heights[a], heights[b])
-        elif valley <= SURE_VALLEY:
+        depth = min(heights[a], heights[b]) - links.saddle[link]
+        odds = _log_odds(piece, valley, depth, links.unlike[link]) + allowance * (
+            links.apart[link] > DISTINCT
+        )
+        if odds < 0 or min(sizes[a], sizes[b]) < least or (piece.independent and valley < LEAST_VALLEY):
+            group[group == b], heights[a], sizes[a] = a, max(heights[a], heights[b]), sizes[a] + sizes[b]
+        elif valley <= GAP_VALLEY:
             unsure.append(pair)
     gap = group.copy()
     for pair in unsure:
@@ -97,7 +125,7 @@ def _join(links: Links, piece: _Piece, independent: bool) -> tuple[Integers, Int
 
 
 def _log_odds(piece: _Piece, valley: float, depth: float, unlike: float) -> float:
-    """That a link runs between two groups, not within one. The weights are a logistic fit, rounded."""
+    """That a link runs between two groups. The weights are a logistic fit, rounded."""
     return float(
         # Any shape can be tiled with components, but only bell-shaped groups are like them.
         10 * np.log(np.clip(piece.spread / BELL_SPREAD, 0.01, 1))
@@ -110,7 +138,7 @@ def _log_odds(piece: _Piece, valley: float, depth: float, unlike: float) -> floa
         + 6 * piece.share
         # Every axis and component is a chance to overfit.
         - 2.5 * np.log(max(piece.axes, 2) / 2)
-        - 1.5 * np.log(piece.components)
+        - 1.5 * np.log(len(piece.sizes))
         - 1.5
     )
 

@@ -18,6 +18,8 @@ CLOSE = 12
 LEAST_EVIDENCE = 1.0
 # The valley score that thin lines of up to thousands of rows seldom reach by chance.
 VALLEY_SCORE = 22.0
+# A group of more dimensions than this is no harder for chance to cut.
+THICKEST = 2.0
 # The variance of dimension × ln(d₁₂ / d₄) among randomly placed rows: trigamma(4) − trigamma(12).
 RANDOM_VARIANCE = 0.197
 # Rows set out evenly, as by a design or a drawing, are trusted up to this many times more than random ones.
@@ -36,6 +38,11 @@ class Graph:
 
     def dimension(self, rows: Integers | slice = slice(None)) -> float:
         return float(np.clip(1 / self.flatness[rows].mean(), 1, self.columns))
+
+    def spread(self, rows: Integers | slice = slice(None)) -> float:
+        """The deviation of these rows' log density, from its 20th and 80th percentiles so that noise is left out."""
+        low, high = np.percentile(np.log(self.distance[rows, :CLOSE].mean(axis=1)), [20, 80])
+        return self.dimension(rows) * float(high - low) / 1.68
 
 
 @dataclass(frozen=True)
@@ -92,6 +99,7 @@ def join_basins(graph: Graph, basins: Basins, score: float, floor: float) -> tup
         np.column_stack([basins.log_radius, graph.flatness]),
         float(basins.scale),
         float(graph.columns),
+        THICKEST,
         floor,
         score,
         parent,

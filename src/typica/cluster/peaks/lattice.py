@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from typica.cluster.peaks.result import Floats, Integers
 
-# A gap between two values is a step of the lattice up to this multiple of the gaps beside it.
+# A value's step to the next looks past stray values with up to this share of its rows, as 1/11 among twelfths.
+STRAY_SHARE = 1 / 12
+# A gap beside a value is a step of the lattice up to this multiple of the next widest gap nearby.
 WIDEST_STEP = 2.0
 # A pile of up to this share of the rows on a column's least or greatest value is a clipped tail.
 CLIPPED_SHARE = 0.025
@@ -15,7 +17,7 @@ CLIPPED_SHARE = 0.025
 FEW_VALUES = 6
 # Rarer values, such as the filled blanks of a flag, do not shorten a stepped column's step.
 COMMON_SHARE = 0.1
-# In steps, the deviation of the noise that a stepped column is taken to have. One step is then 2.5
+# In steps, the deviation of the noise that a tied value is taken to have. One step is then 2.5
 # deviations, which leaves hardly a dip; groups that differ in several such columns stay well apart.
 BLUR = 0.4
 # In steps, the width over which a row is spread when rows are counted along a line.
@@ -60,18 +62,27 @@ def smooth(points: Floats, rng: np.random.Generator) -> Smoothed:
 
 
 def _offsets(column: Floats, ordered: Floats, starts: Integers, rng: np.random.Generator) -> Floats:
+    """Gaussian noise as wide as each tied value's step; a clipped tail is laid out beyond its value."""
     values, counts = ordered[starts], np.diff(starts, append=len(column))
-    gaps = np.diff(values)
-    beside = np.maximum(np.append(gaps[1], gaps[:-1]), np.append(gaps[1:], gaps[-2]))
-    gaps = np.minimum(gaps, WIDEST_STEP * beside)
-    below, above = np.append(gaps[0], gaps) / 2, np.append(gaps, gaps[-1]) / 2
-    if counts[0] <= CLIPPED_SHARE * len(column):
-        below[0] = max(below[0], _tail(ordered[counts[0] :], counts[0]))
-    if counts[-1] <= CLIPPED_SHARE * len(column):
-        above[-1] = max(above[-1], _tail(ordered[::-1][counts[-1] :], counts[-1]))
-    at = np.searchsorted(values, column)
-    offsets = rng.random(len(column)) * (below + above)[at] - below[at]
-    return np.where(counts[at] > 1, offsets, 0)
+    strays, value_at = (counts * STRAY_SHARE).astype(np.int64), np.repeat(np.arange(len(values)), counts)
+
+    def lower(of: Integers) -> Integers:
+        return np.asarray(value_at[np.maximum(starts[of] - 1 - strays, 0)])
+
+    def higher(of: Integers) -> Integers:
+        return np.asarray(value_at[np.minimum(starts[of] + counts[of] + strays, len(column) - 1)])
+
+    own = np.arange(len(values))
+    steps = np.diff(values[[lower(lower(own)), lower(own), own, higher(own), higher(higher(own))]], axis=0)
+    width = np.minimum(steps[1:3].max(axis=0), WIDEST_STEP * np.sort(steps, axis=0)[-2])
+    at = np.empty(len(column), np.int64)
+    at[np.argsort(column, kind="stable")] = value_at
+    offsets = np.where(counts > 1, BLUR * width, 0)[at] * rng.normal(size=len(column))
+    for end, outwards in ((0, -1), (len(values) - 1, 1)):
+        if 1 < counts[end] <= CLIPPED_SHARE * len(column):
+            tail = _tail(ordered[::-outwards][counts[end] :], counts[end])
+            offsets[at == end] += outwards * tail * rng.random(counts[end])
+    return offsets
 
 
 def _tail(inwards: Floats, count: int) -> float:

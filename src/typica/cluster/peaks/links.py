@@ -15,6 +15,8 @@ PATH_STEPS = 13  # Places at which the density is read on the way from one mean 
 VALLEY_REACH = np.array([0.15, 0.3, 0.45])
 # ...and is compared with windows of this many deviations around the means, which stop short of the widest.
 PEAK_REACH = 0.8
+# Real densities waver by about this share, as with the seasons: no number of rows makes such a dip a valley.
+RIPPLE = 0.07
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Links:
     pairs: Integers  # (links, 2)
     saddle: Floats  # The log density at the lowest point of the best way between the two.
     valley: Floats  # In standard errors, how much sparser the rows are between the two than at either.
+    apart: Floats  # How many standard deviations the means are apart.
     unlike: Floats  # 0 for equal covariances, up to 1 for very different ones.
     overlap: Floats  # The rows that they share, as a part of the smaller.
     heights: Floats  # For each component, the log density at its mean.
@@ -48,6 +51,7 @@ def find_links(
         pairs,
         saddles[order],
         _valleys(mixture, points, shares, pairs, lines, step_along(lines)),
+        np.sqrt(squares[kept]),
         np.minimum(unlike, 1),
         (shares @ shares.T)[pairs[:, 0], pairs[:, 1]] / mixture.counts[pairs].min(axis=1),
         _log_density(mixture, mixture.means),
@@ -93,5 +97,7 @@ def _valleys(
     peak, valley = np.s_[:, :2, None], np.s_[:, None, 2:]
     even = (counts[peak] + counts[valley]) / (widths[peak] + widths[valley])
     evidence = counts[peak] * np.log(rates[peak] / even) + counts[valley] * np.log(rates[valley] / even)
-    errors = np.sign(rates[peak] - rates[valley]) * np.sqrt(2 * np.maximum(evidence, 0))
+    errors = np.sign(rates[peak] - rates[valley]) * np.sqrt(
+        2 * np.maximum(evidence, 0) / (1 + counts[valley] * RIPPLE**2)
+    )
     return np.asarray(errors.min(axis=1).max(axis=1))

@@ -13,10 +13,11 @@ from typica.cluster.peaks.result import Floats, Integers
 
 CELL_ROWS = 12  # The first cells are about as small as the smallest group worth finding.
 MOST_CELLS = 48
-EM_STEPS = 4  # After a merge, most components hardly move.
+EM_STEPS = 3  # After a merge, most components hardly move.
 LEAST_ROWS = 3.0  # A component with fewer is dropped.
 # Each covariance is shrunk towards the pooled one, by this many rows a column: the evidence picks which.
 PRIOR_ROWS = (0.125, 4.0, 32.0)
+HASTE = 3  # One in this many of the merges that would gain is made at once: EM then changes the rest.
 PARTNERS = 4  # Only the nearest components are candidates for a merge.
 FREEDOM = 10.0  # Tails a little heavier than Gaussian, as real columns have, so strays earn no component.
 
@@ -162,11 +163,11 @@ def _partners(moments: Floats, overlap: Floats) -> tuple[Integers, Integers]:
 
 
 def _merges(components: int, a: Integers, b: Integers, gains: Floats) -> Floats:
-    """The matrix that makes the best merge, or up to a quarter as many as there are components while many gain."""
-    wanted = max(1, min(components // 4, int((gains > 0).sum()) // 3))
+    """The matrix that makes the best merge, or several while many would gain."""
+    wanted = max(1, int((gains > 0).sum()) // HASTE)
     into, used = np.eye(components), set[int]()
     for pair in np.argsort(-gains):
-        if len(used) < 2 * wanted and used.isdisjoint((a[pair], b[pair])):
+        if len(used) < 2 * wanted and (gains[pair] > 0 or not used) and used.isdisjoint((a[pair], b[pair])):
             used.update((a[pair], b[pair]))
             into[a[pair], b[pair]], into[b[pair], b[pair]] = 1, 0
     return into[into.any(axis=1)]
