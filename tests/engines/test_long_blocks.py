@@ -23,14 +23,17 @@ CASES = [
     ([True, False, None], (False, True)),
     ([*range(12), None], (3.0, 1, None)),
     ([*range(12), None], (None, *range(9, 0, -1))),
-    ([0.5, 1.0, None], (1, 0.5)),
+    ([0.5, 1.0, -0.0, None], (1, 0.0, 0.5)),
+    ([True, None], (None, True)),
+    ([*range(300), None], tuple(range(200, 0, -1))),
 ]
 
 
 @pytest.mark.parametrize(("values", "levels"), CASES)
-def test_levels_are_found_as_by_a_naive_search(values, levels):
-    cells = pl.Series(values).gather(np.random.default_rng(0).integers(len(values), size=500))
-    expected = np.array([levels.index(cell) if cell in levels else len(levels) for cell in cells])
+@pytest.mark.parametrize("rows", [500, KERNEL_ROWS])
+def test_levels_are_found_as_by_a_naive_search(values, levels, rows):
+    cells = pl.Series(values).gather(np.random.default_rng(0).integers(len(values), size=rows))
+    expected = np.array([levels.index(cell) if cell in levels else len(levels) for cell in cells.to_list()])
     assert (level_positions(cells, levels) == expected).all()
     assert outside_levels(cells, levels).tolist() == np.flatnonzero(expected == len(levels)).tolist()
 

@@ -1,5 +1,7 @@
 """Loops for the passes over a large table. Small tables never compile them."""
 
+import numpy as np
+
 from typica.kernels.jit import Array, kernel
 
 _TILE = 128  # Points that stay in the nearest cache while each of their coordinates is filled.
@@ -34,3 +36,20 @@ def join_coordinates(numbers: Array, positions: Array, vectors: Array, edges: Ar
             for at in range(edges[category], edges[category + 1]):  # Unsigned, so no index is tested.
                 for row in range(len(tile)):
                     tile[row, at] = vectors[levels[row], at]
+
+
+@kernel()
+def look_up(hashes: Array, known: Array, slots: Array, positions: Array) -> None:
+    """Each hash's position among the known ones, or their number. `slots` is scratch, a power of 2 long."""
+    absent, mask = len(known), np.uint64(len(slots) - 1)
+    slots[:] = absent
+    for at in range(absent):
+        slot = known[at] & mask
+        while slots[slot] != absent:
+            slot = (slot + np.uint64(1)) & mask
+        slots[slot] = at
+    for row in range(len(hashes)):
+        slot = hashes[row] & mask
+        while slots[slot] != absent and known[slots[slot]] != hashes[row]:
+            slot = (slot + np.uint64(1)) & mask
+        positions[row] = slots[slot]

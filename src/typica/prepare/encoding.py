@@ -1,8 +1,6 @@
 """How rows become points. An encoding is plain data, so a model can store it and repeat it."""
 
-import functools
-import operator
-from collections.abc import Container, Iterator
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeAlias
@@ -16,7 +14,7 @@ Points: TypeAlias = NDArray[np.float32]
 
 FARTHEST = 1e15  # Squares of coordinates up to here still add up within float32.
 FEW_ROWS = 64  # Python is quicker than a query on a request's few rows.
-FEW_LEVELS = 8  # Comparing a column with each of so many is quicker than looking its cells up.
+SPARSE = 64  # Slots for each level in a hash table, so that hardly two levels want the same.
 KERNEL_ROWS = 50_000  # From here on a kernel repays its loading.
 
 
@@ -132,43 +130,25 @@ def _positions(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.integ
     if len(values) <= len(levels) + FEW_ROWS:
         position = {level: at for at, level in enumerate(levels)}
         return np.array([position.get(value, len(levels)) for value in values.to_list()], np.intp)
-    if len(levels) <= FEW_LEVELS:
-        positions = np.full(len(values), len(levels), np.uint8)
-        for at, matches in enumerate(_matches(values, levels)):
-            positions -= matches.to_numpy().view(np.uint8) * np.uint8(len(levels) - at)
-        return positions
-    values, known = _comparable(values, levels)
-    if values.dtype == pl.String:
-        numbered = values.cast(pl.Enum(known.drop_nulls()), strict=False).to_physical().cast(pl.UInt32)
-        # An unknown value and a blank are both null by now.
-        places = np.append(known.is_not_null().arg_true().to_numpy(), len(levels)).astype(np.intp)
-        found: NDArray[np.intp] = places.take(numbered.fill_null(len(places) - 1).to_numpy())
-        if None in levels and values.has_nulls():
-            found[values.is_null().to_numpy()] = levels.index(None)
-        return found
-    replaced = values.replace_strict(known, range(len(levels)), default=len(levels), return_dtype=pl.Int64)
-    return replaced.to_numpy()
+    if values.dtype.is_numeric():
+        values = values.cast(pl.Float64)
+    known = pl.Series(levels, dtype=values.dtype, strict=False)
+    if len(values) < KERNEL_ROWS:
+        found = values.replace_strict(known, range(len(levels)), default=len(levels), return_dtype=pl.Int64)
+        return found.to_numpy()
+    from typica.kernels.blocks import look_up
+    from typica.kernels.jit import kernel_input
+
+    # Five times quicker. A new value passes for a level once in 2^64 times.
+    hashes, known_hashes = (kernel_input(each.hash().to_numpy(), np.uint64) for each in (values, known))
+    positions = np.empty(len(values), np.uint32)
+    look_up(hashes, known_hashes, np.empty(SPARSE << len(levels).bit_length(), np.uint32), positions)
+    return positions
 
 
 def outside_levels(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.intp]:
     """The rows whose value is none of the levels."""
-    if len(values) > len(levels) + FEW_ROWS and 0 < len(levels) <= FEW_LEVELS:
-        among = functools.reduce(operator.or_, _matches(values, levels))
-        return np.zeros(0, np.intp) if among.all() else np.flatnonzero((~among).to_numpy())
     return np.flatnonzero(_positions(values, levels) == len(levels))
-
-
-def _comparable(values: pl.Series, levels: tuple[Level, ...]) -> tuple[pl.Series, pl.Series]:
-    if values.dtype.is_numeric():
-        values = values.cast(pl.Float64)
-    return values, pl.Series(levels, dtype=values.dtype, strict=False)
-
-
-def _matches(values: pl.Series, levels: tuple[Level, ...]) -> Iterator[pl.Series]:
-    values, known = _comparable(values, levels)
-    for at, level in enumerate(levels):
-        matches = values.is_null() if level is None else values == known[at : at + 1]
-        yield matches.fill_null(False) if matches.has_nulls() else matches
 
 
 def as_numbers(values: pl.Series, order: tuple[Level, ...] = ()) -> NDArray[np.float64]:

@@ -93,13 +93,13 @@ def review_texts(findings: Iterable[Finding], height: int) -> pl.Series:
     parts = [
         pl.DataFrame({"row": finding.rows, "text": finding.text}) for finding in findings if len(finding.rows)
     ]
+    texts = pl.Series(dtype=pl.String).clear(height)
     if not parts:
-        return pl.Series(dtype=pl.String).extend_constant(None, height)
-    joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")) if parts[1:] else parts[0]
-    # Gathering is several times quicker than scattering text.
-    places = np.full(height, len(joined), np.uint32)
-    places[joined["row"].to_numpy()] = np.arange(len(joined))
-    return joined["text"].extend_constant(None, 1).rechunk().gather(places)
+        return texts
+    joined = parts[0]
+    if len(parts) > 1:
+        joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
+    return texts.scatter(joined["row"], joined["text"])
 
 
 def count_reasons(texts: pl.Series) -> Counter[str]:

@@ -8,10 +8,12 @@ _AT_START = r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])"
 # start inside our text. There a dash counts only before a call, or every bulleted line would get a mark.
 _BREAK = r"[;\t\r\n]"
 _AFTER_BREAK = r"""'*[" ]*(?:[=@]|[+\-][^;\t\r\n]*[(|])"""
+_GLANCE = 1000  # If so many cells have few values, only the distinct ones are searched.
 
 
 def guard(text: pl.Series) -> pl.Series:
-    if not text.str.contains(f"^(?:{_AT_START}|')|{_BREAK}").any():
+    is_repetitive = len(text) > _GLANCE and text.head(_GLANCE).n_unique() < _GLANCE // 10
+    if not (text.unique() if is_repetitive else text).str.contains(f"^(?:{_AT_START}|')|{_BREAK}").any():
         return text
     text = text.str.replace_all(f"({_BREAK})({_AFTER_BREAK})", "${1}'${2}")
     return text.str.replace(rf"^(?:{_AT_START}|'+\d+$)", "'${0}")

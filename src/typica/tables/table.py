@@ -1,8 +1,7 @@
 """A typed table that can be read whole or in batches."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -14,11 +13,12 @@ from typica.tables.clean import as_text, clean
 from typica.tables.cleaning import UNPARSED, Cleaning
 from typica.tables.infer import Findings, Missing, examine
 from typica.tables.names import match_names
+from typica.tables.overlap import overlapped
 from typica.tables.raw import Origin, Part, RawTable, by_name, slices
+from typica.threads import thread_count
 
 # The column that marks each row's source in a central database, and wherever "source" is taken.
 SOURCE = "typica_source"
-_MOST_WORKERS = 8  # Each holds a batch.
 
 
 @dataclass(frozen=True)
@@ -120,15 +120,7 @@ def _run(parts: Iterator[Part]) -> Iterator[pl.DataFrame]:
     if len(first) < 2:
         yield from (part() for part in first)
         return
-    workers = min(pl.thread_pool_size(), _MOST_WORKERS)
-    with ThreadPoolExecutor(workers) as pool:
-        running: deque[Future[pl.DataFrame]] = deque()
-        for part in chain(first, parts):
-            running.append(pool.submit(part))
-            if len(running) > workers:
-                yield running.popleft().result()
-        while running:
-            yield running.popleft().result()
+    yield from overlapped(lambda part: part(), chain(first, parts), thread_count())
 
 
 def examine_raw(
@@ -170,15 +162,19 @@ def typed_table(raw: RawTable, findings: Findings) -> Table:
     types = probe.schema
     # A table that Typica collected holds its own quotes of what did not parse.
     carried = [UNPARSED] if UNPARSED in raw.probe.columns else []
+    # A typed file gives the same parts each time, so a column that needed no cleaning will need none again.
+    is_steady = raw.origin == "file" and not raw.loose
+    sound: defaultdict[int, set[str]] = defaultdict(set)
 
     def parts(names: Sequence[str]) -> Iterator[Part]:
         if raw.parts is None:
             return slices(by_name(probe, [*names, *([UNPARSED] if UNPARSED in types else [])]))
         plain = {raw_names[name]: types[name] for name in cleaning if _is_plain(cleaning[name])}
         wanted = {name: cleaning[name] for name in names}
+        read = raw.parts([*(raw_names[n] for n in names), *carried], plain)
         return (
-            partial(_cleaned, part, wanted)
-            for part in raw.parts([*(raw_names[n] for n in names), *carried], plain)
+            partial(_cleaned, part, wanted, sound[number] if is_steady else None)
+            for number, part in enumerate(read)
         )
 
     whole = raw.parts is None
@@ -207,5 +203,12 @@ def _is_plain(cleaning: Cleaning) -> bool:
     return cleaning.kind == "number" and cleaning.decimal == "." and not (cleaning.marks or cleaning.brackets)
 
 
-def _cleaned(part: Part, cleaning: Mapping[str, Cleaning]) -> pl.DataFrame:
-    return clean(part(), cleaning)
+def _cleaned(part: Part, cleaning: Mapping[str, Cleaning], sound: set[str] | None) -> pl.DataFrame:
+    """`sound` names the columns that cleaning has left as they were, and learns of more."""
+    raw = part()
+    doubtful = {name: each for name, each in cleaning.items() if name not in (sound or ())}
+    typed = clean(raw, doubtful)
+    if sound is not None:
+        held = (name for name in doubtful if name in raw)
+        sound.update(name for name in held if typed[name].equals(raw[name], check_dtypes=True))
+    return typed

@@ -12,8 +12,10 @@ from typica.errors import TypicaError
 from typica.tables.atomic import whole_file
 from typica.tables.clean import as_text
 from typica.tables.formulas import guard
+from typica.tables.overlap import overlapped
 from typica.tables.parquet import write_parquet
 from typica.tables.table import conform
+from typica.threads import thread_count
 
 Batches = Iterator[pl.DataFrame]
 _DATETIME = "%Y-%m-%d %H:%M:%S%.f"
@@ -46,18 +48,17 @@ def flat(cells: pl.Series) -> pl.Series:
 
 def _write_delimited(batches: Batches, path: Path) -> None:
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
+
+    def spelt(batch: pl.DataFrame) -> pl.DataFrame:
+        return pl.DataFrame([_spelt(flat(cells)) for cells in batch.get_columns()])
+
+    first = next(batches)
+    header = pl.DataFrame({str(at): [name] for at, name in enumerate(first.columns)})
     with path.open("wb") as file:
         # Without the mark, Excel reads the file in the computer's old code page.
         file.write(codecs.BOM_UTF8)
-        for number, batch in enumerate(batches):
-            columns = [_spelt(flat(cells)) for cells in batch.get_columns()]
-            if number == 0:
-                names = guard(pl.Series(batch.columns, dtype=pl.String))
-                header = pl.DataFrame([names.slice(i, 1).alias(str(i)) for i in range(batch.width)])
-                header.write_csv(file, include_header=False, separator=separator)
-            pl.DataFrame(columns).write_csv(
-                file, include_header=False, separator=separator, datetime_format=_DATETIME
-            )
+        for lines in overlapped(spelt, chain([header, first], batches), thread_count()):
+            lines.write_csv(file, include_header=False, separator=separator, datetime_format=_DATETIME)
 
 
 def _spelt(cells: pl.Series) -> pl.Series:
