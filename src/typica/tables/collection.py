@@ -62,7 +62,11 @@ def type_together(
     joint, notices = {}, _differences(raws, columns)
     for name, pieces in columns.items():
         modelled = bool(like and name in like)
-        joint[name] = pieces[0].cleaning if modelled else _joint(name, pieces, named[name], raws)
+        joint[name] = replace(
+            pieces[0].cleaning if modelled else _joint(name, pieces, named[name], raws),
+            whole=all(piece.cleaning.whole for piece in pieces),
+            padded=any(piece.cleaning.padded for piece in pieces),
+        )
         columns[name] = [_follow(piece, name, joint[name], raws, pieces, modelled) for piece in pieces]
     numbers = {
         name: pl.concat([clean_column(p.cells, p.cleaning)[0].cast(pl.Float64) for p in pieces])
