@@ -7,10 +7,8 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import warnings
-from pathlib import Path
 
 import numpy as np
 
@@ -31,7 +29,7 @@ PEERS = {"float32": ["lloyd", "elkan", "intelex", "faiss"], "float64": ["lloyd",
 # Neighbouring blobs lie this many standard deviations apart, so that their tails mix.
 BLOB_SPACING = 4
 # A call is repeated, and its best time kept, until this many seconds are spent on it.
-REPEAT_SECONDS = 0.1
+REPEAT_SECONDS = 0.2
 
 
 def blobs(rows, columns, k, rng):
@@ -77,9 +75,9 @@ def cases(data, drawn):
         yield f"{len(points):,} x {points.shape[1]}, k = 12, flights", points, 12
 
 
-def best_time(call):
+def best_time(call, seconds=REPEAT_SECONDS):
     times, began = [], time.perf_counter()
-    while time.perf_counter() - began < REPEAT_SECONDS:
+    while not times or time.perf_counter() - began < seconds:
         start = time.perf_counter()
         answer = call()
         times.append(time.perf_counter() - start)
@@ -140,14 +138,14 @@ def wrong_labels(points, centres, labels):
 def measure(name, dtype, paths):
     """Time one contender on the saved cases, in this process."""
     warnings.simplefilter("ignore")
-    for columns, k in [(4, 4), (128, 128)]:  # Imports, compilation and thread pools are not timed.
-        warm = noise(5_000, columns, k, np.random.default_rng(0)).astype(dtype)
+    for columns, k in [(4, 4), (64, 8), (64, 80)]:  # Imports, compilation and thread pools are not timed.
+        warm = noise(3_000, columns, k, np.random.default_rng(0)).astype(dtype)
         contender(name, warm[:k]).fit(warm).predict(warm)
     for path in paths:
         points, start = (np.load(f"{path}.{part}.npy").astype(dtype, copy=False) for part in ("x", "c"))
         fit, model = best_time(lambda: contender(name, start).fit(points))  # noqa: B023
         # Elkan's predict is Lloyd's.
-        predict = np.inf if name == "elkan" else best_time(lambda: model.predict(points))[0]  # noqa: B023
+        predict = np.inf if name == "elkan" else best_time(lambda: model.predict(points), 0.06)[0]  # noqa: B023
         result = (points, model.cluster_centers_, model.labels_)
         wrong = wrong_labels(*result) if name == "typica" else None
         yield {"fit": fit, "predict": predict, "cost": true_cost(*result), "wrong": wrong}

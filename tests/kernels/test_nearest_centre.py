@@ -59,15 +59,15 @@ def test_every_label_is_the_true_nearest(kind, dtype):
 def test_float64_decides_what_float32_cannot_see(d, k):
     rng = np.random.default_rng(1)
     centres = rng.normal(size=(k, d))
-    first, second = centres[rng.integers(k, size=(2, 500))]
-    points = (first + second) / 2 + (first - second) * rng.choice([-1e-11, 1e-11], (500, 1))
+    first, second = centres[rng.integers(k, size=(2, 1100))]
+    points = (first + second) / 2 + (first - second) * rng.choice([-1e-11, 1e-11], (1100, 1))
     assert np.array_equal(nearest(points, centres)[0], oracle.nearest(points, centres)[0])
 
 
 @pytest.mark.parametrize(("d", "k"), SHAPES)
 def test_the_lowest_number_wins_a_tie_in_any_batch(d, k):
     rng = np.random.default_rng(2)
-    points, centres = (rng.integers(3, size=(n, d)).astype(np.float32) for n in (300, k))
+    points, centres = (rng.integers(3, size=(n, d)).astype(np.float32) for n in (1100, k))
     labels = oracle.nearest(points, centres)[0]
     assert np.array_equal(nearest(points, centres)[0], labels)
     assert [nearest(points[[row]], centres)[0][0] for row in range(40)] == labels[:40].tolist()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
+from math import log
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -20,10 +21,12 @@ THRESHOLD = 0.05
 THRESHOLD_CANDIDATES = range(1, 13)
 # Every k up to here is tried, since the scout sees small elbows poorly.
 _FIRST_RANGE = 16
-# Past this, only the k around the scout's are tried, as each takes long.
-_FULL_RANGE = 128
-# The scout places an elbow to within this share, and the search runs this far past the last one found.
-_MARGIN = 0.12
+# If the scout's bend proves false, every k below it is tried, up to here.
+_FULL_RANGE = 96
+# The scout places an elbow to within this share.
+_MARGIN = 0.04
+# Between the k that are tried, the curve gets a point at each step of this ratio.
+_CURVE_STEP = 1.25
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,7 @@ def choose_k(
 
 
 def threshold_k(sums: Mapping[int, float], threshold: float, variance: str = "sum") -> tuple[int, str | None]:
-    """The larger k of the first neighbours whose variances differ by less than `threshold`, and any notice."""
+    """The larger k of the first pair whose variances differ by less than `threshold`, and any notice."""
     if variance not in get_args(Variance):
         raise unknown_name("variance", variance, get_args(Variance), "the threshold rule")
     variances = {k: sums[k] / (k if variance == "mean" else 1) for k in sorted(sums)}
@@ -98,25 +101,38 @@ def _by_elbow(rows: Rows, candidates: list[int] | None, rng: np.random.Generator
     n = len(rows.points) if rows.weights is None else int(np.count_nonzero(rows.weights))
     most = max(1, min(n // 2, max(n // 4, 5)))  # With fewer rows to a cluster, chance makes elbows.
     bend = scout(rows, most, rng)
-    if candidates is None:
-        tried = set(range(1, max(_FIRST_RANGE, min(bend, _FULL_RANGE)) + 1)) | _around(bend)
-        tried = {k for k in tried if k <= most}
-    else:
-        tried = set(candidates) | (_around(bend) if bend > candidates[-1] else set())
+    if candidates is not None:
+        return _among_candidates(rows, candidates, bend, most, rng)
+    tried = {k for k in {*range(1, _FIRST_RANGE + 1), *_around(bend)} if k <= most}
     while True:
-        sample = rows.sample(max(tried), rng)
-        needed = {near for k in tried for near in range(max(k - 1, 1), k + LOOK_AHEAD + 1)}
-        fits = sweep(sample.points, needed, rng, weights=sample.weights)
-        elbows = [k for k in sorted(tried) if 1 < k <= most and is_elbow(sample, fits, k)]
+        plotted = {round(_CURVE_STEP**step) for step in range(int(log(max(tried), _CURVE_STEP)))}
+        sample, fits, elbows = _find_elbows(rows, tried, plotted, most, rng)
         last = max(elbows, default=1)
-        beyond = {k for k in _around(last) if last < k <= most} - tried
-        if candidates is not None or not beyond:
+        # Go on until the elbow is well behind, and no k between it and the scout's is untried.
+        wanted = range(last, min(max(*_around(last), min(bend, _FULL_RANGE)), most) + 1)
+        if tried.issuperset(wanted):
             break
-        tried |= set(range(last, min(int(last * (1 + 2 * _MARGIN)) + 2 * LOOK_AHEAD, most) + 1))
-    if candidates is None:
-        # Clusters under the minimum size are outliers, not groups.
-        k = max(1, int((sample.masses(fits[last]) * (n / sample.mass) >= least_size).sum()))
-        return Choice(k, {k: fit.cost for k, fit in fits.items()}, fits, None)
+        tried |= {k for k in (*wanted, *_around(wanted[-1] + LOOK_AHEAD)) if k <= most}
+    # Clusters under the minimum size are outliers, not groups.
+    k = max(1, int((sample.masses(fits[last]) * (n / sample.mass) >= least_size).sum()))
+    return Choice(k, {k: fit.cost for k, fit in fits.items()}, fits, None)
+
+
+def _find_elbows(
+    rows: Rows, tried: set[int], plotted: set[int], most: int, rng: np.random.Generator
+) -> tuple[Rows, dict[int, Partition], list[int]]:
+    sample = rows.sample(max(tried), rng)
+    needed = {near for k in tried for near in range(max(k - 1, 1), k + LOOK_AHEAD + 1)}
+    fits = sweep(sample.points, needed | plotted, rng, weights=sample.weights)
+    return sample, fits, [k for k in sorted(tried) if 1 < k <= most and is_elbow(sample, fits, k)]
+
+
+def _among_candidates(
+    rows: Rows, candidates: list[int], bend: int, most: int, rng: np.random.Generator
+) -> Choice:
+    tried = {*candidates, *(_around(bend) if bend > candidates[-1] else ())}
+    _, fits, elbows = _find_elbows(rows, tried, set(), most, rng)
+    last = max(elbows, default=1)
     allowed = [k for k in [1, *elbows] if k in candidates]
     k = allowed[-1] if allowed else max(candidates, key=lambda k: sharpness(fits, k))
     notice = f"The best k may lie past the range: the rows form {last} groups. Widen the range."

@@ -62,7 +62,7 @@ def shorten_centres(space: Workspace, short: ShortWorkspace) -> None:
 
 @subroutine()
 def score_short_tile(points: Array, first: int, space: Workspace, short: ShortWorkspace) -> Any:
-    """Like `score_byte_tile`, for the whole tile that starts at `space.rows[first]`; and its rows' lengths."""
+    """Like `score_byte_tile`, for the tile that starts at `space.rows[first]`; and its rows' lengths."""
     (_, words, all_lengths, filled), factors, steps, widest = short
     norms, scores = space.norms, space.scores
     at, pairs = np.int64(space.rows[first]) // LANES, words.shape[1] // LANES

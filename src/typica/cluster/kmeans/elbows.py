@@ -35,14 +35,11 @@ def sharpness(fits: Mapping[int, Partition], k: int) -> float:
         before, after = fits[to - 1].cost, fits[to].cost
         return 0 if before <= after else log(before) - log(after) if after > 0 else inf
 
+    if fits[k].cost == 0:
+        return inf if fall(k) else 0
     # A cost of 0 further on says only that the distinct rows have run out.
-    step, later = (
-        fall(k),
-        max(fall(k + ahead) if fits[k + ahead].cost else 0 for ahead in range(1, LOOK_AHEAD + 1)),
-    )
-    if not later and fits[k].cost:
-        return 0
-    return step / later if later else inf if step else 0
+    later = max(fall(to) if fits[to].cost else 0 for to in range(k + 1, k + LOOK_AHEAD + 1))
+    return fall(k) / later if later else 0
 
 
 def is_elbow(rows: Rows, fits: Mapping[int, Partition], k: int) -> bool:
@@ -54,7 +51,7 @@ def is_elbow(rows: Rows, fits: Mapping[int, Partition], k: int) -> bool:
 
 
 def _valley_depth(rows: Rows, fit: Partition) -> float:
-    """For the two clusters cheapest to merge, the density at a centre over that between; 0 if it may be chance."""
+    """For the two clusters cheapest to merge, the density at a centre over that between. 0 if in doubt."""
     first, second = merges(rows, fit).pairs[0]
     members = np.flatnonzero((fit.labels == first) | (fit.labels == second))
     points, centres = rows.points[members].astype(np.float64), fit.centres.astype(np.float64)

@@ -140,5 +140,7 @@ def _finish(rows: Rows, centres: Array, settings: Settings, tolerance: float) ->
         order = masses.nonzero()[0]
     if order.tolist() == list(range(len(masses))):
         return fit
-    # Labelling afresh settles ties between centres as `nearest` will.
-    return partition_by(rows.points, rows.weights, fit.centres[order], fit.iterations)
+    # Labelling afresh settles ties between centres as `nearest` will, which must not leave a cluster short.
+    numbered = partition_by(rows.points, rows.weights, fit.centres[order], fit.iterations)
+    is_short = len(order) == len(masses) and rows.sizes(numbered).min() < (settings.min_cluster_size or 1)
+    return fit if is_short else numbered

@@ -33,19 +33,18 @@ def converge_with_minimum(
 
     The largest clusters are split, or with `by_gain` those that gain most.
     """
-    counted = Rows(rows.points, None if rows.weights is None else (rows.weights > 0).astype(np.float64))
     deletions, weights = np.zeros(len(rows.points), np.uint8), rows.weights
     iterations, early = 0, min(WELL_UNDER_WAY, max_iter - 1)
     for step in range(1, early + _MOST_ROUNDS):
         budget = 1 if step <= early else max(max_iter - iterations, 1)
         fit = converge(rows.points, weights, centres, budget, tolerance)
         centres, iterations = fit.centres, iterations + fit.iterations
-        sizes = counted.masses(fit)
+        sizes = rows.sizes(fit)
         small = sizes < (minimum_at(step, size, schedule) if step <= early else size)
         if small.all() or (step > early and not small.any()):
             break
         if small.any():
-            # Outliers would pull a centre back to themselves for ever, so after two deletions they stop pulling.
+            # Outliers would draw a centre back for ever, so after two deletions they stop pulling.
             deletions += small[fit.labels]
             pulling = (deletions < 2) * (1.0 if rows.weights is None else rows.weights)
             weights = pulling if pulling.any() else weights
@@ -58,15 +57,13 @@ def converge_with_minimum(
             if not small.any() and step > early:
                 break
             centres = np.delete(halves.split(chosen), np.flatnonzero(small), axis=0)
-    return replace(
-        _without_small_clusters(rows, counted, fit.centres, size), iterations=min(iterations, max_iter)
-    )
+    return replace(_without_small_clusters(rows, fit.centres, size), iterations=min(iterations, max_iter))
 
 
-def _without_small_clusters(rows: Rows, counted: Rows, centres: Array, size: int) -> Partition:
+def _without_small_clusters(rows: Rows, centres: Array, size: int) -> Partition:
     while True:
         fit = partition_by(rows.points, rows.weights, centres)
-        sizes = counted.masses(fit)
+        sizes = rows.sizes(fit)
         if sizes.min() >= size or len(centres) == 1:
             return fit
         centres = np.delete(centres, sizes.argmin(), axis=0)

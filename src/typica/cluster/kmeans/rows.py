@@ -35,6 +35,12 @@ class Rows:
             return fit.counts.astype(np.float64)
         return np.bincount(fit.labels, self.weights, len(fit.centres))
 
+    def sizes(self, fit: Partition) -> Array:
+        """Each cluster's rows that have weight."""
+        if self.weights is None:
+            return fit.counts
+        return np.bincount(fit.labels[self.weights > 0], minlength=len(fit.centres))
+
     def settle(self, centres: Array, rough_cost: float, max_iter: int = MAX_ITER) -> Partition:
         """Run Lloyd's iteration for as long as it makes a difference to a cost of about this size."""
         tolerance = _SETTLED * len(centres) * rough_cost / self.mass

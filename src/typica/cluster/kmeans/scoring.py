@@ -20,8 +20,10 @@ _LONG_JOB = 200_000_000_000
 # The limits below are where the two sides were measured to be equally fast.
 # Rounding rows to bytes and the extra close calls cost as much as this many columns and centres.
 _BYTE_COLUMNS, _BYTE_CENTRES = 14, 21
-# A 16-bit copy is repaid by rows this wide, and from this many passes and rows on.
-_SHORT_ROW_BYTES, _SHORT_PASSES, _SHORT_ROWS = 160, 4, 1024
+# A 16-bit copy is repaid by rows this wide, and from this many passes on.
+_SHORT_ROW_BYTES, _SHORT_PASSES = 160, 4
+# On fewer rows, rounding the centres takes most of what is saved.
+_LEAST_ROWS = 1000
 # From this many centres on, the faster products of bytes outweigh rounding each row in each pass.
 _BYTES_BEAT_SHORTS = 72
 # Above this, the integer sums could overflow.
@@ -34,7 +36,8 @@ def pass_work(n: int, d: int, k: int) -> int:
 
 
 def _may_round(n: int, d: int, k: int, passes: int) -> bool:
-    return d <= _MOST_COLUMNS and (always_compile.get() or pass_work(n, d, k) * passes >= _LONG_JOB)
+    fits = n >= _LEAST_ROWS and d <= _MOST_COLUMNS
+    return fits and (always_compile.get() or pass_work(n, d, k) * passes >= _LONG_JOB)
 
 
 def byte_scoring(n: int, d: int, k: int, passes: int = 1) -> bool | None:
@@ -46,7 +49,7 @@ def run_scoring(points: Array, k: int, max_iter: int) -> Scoring:
     """The scoring for a run of Lloyd's iteration."""
     (n, d), passes = points.shape, min(max_iter, 20)  # Later passes skip most rows.
     in_bytes = byte_scoring(n, d, k, passes)
-    pays = d * points.itemsize >= _SHORT_ROW_BYTES and passes >= _SHORT_PASSES and n >= _SHORT_ROWS
+    pays = d * points.itemsize >= _SHORT_ROW_BYTES and passes >= _SHORT_PASSES
     if not (pays and HAS_SHORT_PRODUCTS and _may_round(n, d, k, passes)) or (
         in_bytes and k >= _BYTES_BEAT_SHORTS
     ):
