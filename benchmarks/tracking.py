@@ -115,7 +115,7 @@ def planted(data: Path, runs: int, every: str) -> Iterator[Row]:
 
 
 def _oracle_dates(table: Labelled, months: np.ndarray, dropped: np.ndarray, pattern: int, month: int) -> bool:
-    """Whether the likeliest date is right, given that this pattern is known to halve: all that the rows tell."""
+    """Whether the likeliest date is right, for one who is told that this pattern halves."""
     own, positions = (table.patterns == pattern)[~dropped], months[~dropped] - months.min()
     before = (table.patterns == pattern).mean()
     after = before / (2 - before)

@@ -18,8 +18,8 @@ def dates_of(table, *time):
 
 @pytest.mark.parametrize(
     "cell",
-    [date(2024, 3, 1), datetime(2024, 3, 1, 23, 59), "2024-03-01", "1 March 2024", 20240301, 20240301.0, 45352,
-     202403, "2024-03", "Mar 2024", "2024M03", 1709251200, 1709251200_000],
+    [date(2024, 3, 1), datetime(2024, 3, 1, 23, 59), "2024-03-01", "1 March 2024", 20240301, 20240301.0,
+     45352, 202403, "2024-03", "Mar 2024", "2024M03", 1709251200, 1709251200_000],
 )  # fmt: skip
 def test_one_column_in_any_usual_form(cell):
     assert dates_of({"when": [cell, None]}) == [date(2024, 3, 1), None]

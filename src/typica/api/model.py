@@ -18,6 +18,8 @@ from typica.prepare.roles import Column
 from typica.threads import use_threads
 
 if TYPE_CHECKING:
+    from typica.report.chart import Chart
+    from typica.report.content import Report
     from typica.tracking.records import Lineage, Tracking
 
 
@@ -58,6 +60,26 @@ class Findings:
     def agreement(self) -> float:
         """The share of rows whose pattern stands for their own cluster."""
         return self.learnt.agreement
+
+    def chart(self, name: str, *, pattern: int | None = None) -> "Chart":
+        """One chart of the report, which shows itself in Jupyter and saves as SVG or PNG."""
+        from typica.report.catalogue import report_chart
+
+        return report_chart(self._report(), name, pattern)
+
+    def html(self) -> str:
+        """The report, as one page that needs no other file."""
+        from typica.report.page import report_html
+
+        return report_html(self._report())
+
+    def _report(self) -> "Report":
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        from typica.report.page import framed
+
+        return framed(self.html())
 
     def __repr__(self) -> str:
         return model_text(self.learnt)
@@ -112,14 +134,14 @@ class Model(Findings):
         """The shares and alerts in the history beside a loaded model, if it has one."""
         from typica.outputs.history_file import read_tracking
 
-        return self.path and read_tracking(self.learnt, self.path)
+        return read_tracking(self.learnt, self.path) if self.path else None
 
     @property
     def lineage(self) -> "Lineage | None":
         """What became of the earlier patterns, if this model was saved from a `find` with `previous`."""
         from typica.outputs.history_file import read_lineage
 
-        return self.path and read_lineage(self.learnt, self.path)
+        return read_lineage(self.learnt, self.path) if self.path else None
 
     def sql(self, table: str | None = None, dialect: str | None = None) -> str:
         """One SELECT of the table's columns plus pattern. The defaults are those of the model's source."""
@@ -134,3 +156,8 @@ class Model(Findings):
             rewrite_names(learnt, self.path)
         self.learnt = learnt
         return self
+
+    def _report(self) -> "Report":
+        from typica.outputs.report_file import saved_report
+
+        return saved_report(self.learnt, self.path)

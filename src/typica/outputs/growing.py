@@ -8,6 +8,7 @@ from typica.errors import TypicaError
 from typica.model.learnt import Learnt
 from typica.options import Options
 from typica.outputs.history_file import Stored, fingerprint, history_path, history_text, locked, read_history
+from typica.outputs.report_file import refresh_report
 from typica.outputs.succession import free_place, stage_files
 from typica.tables.atomic import whole_files
 from typica.tracking.records import Tracking
@@ -39,4 +40,6 @@ def grow_history(
             progress.notice(
                 f"{path} {why}, so it starts afresh. The old one is kept in {path.parent / aside}."
             )
+        if model_file and path == own:
+            refresh_report(learnt, model_file, tracking)
     return tracking

@@ -117,7 +117,7 @@ def _own_file(path: Path, kind: str, is_needed: bool, overwrite: bool) -> Path |
 def _stored(path: Path | None) -> tuple[Stored | None, bool]:
     """The history, and whether there was nothing wrong with it."""
     try:
-        return path and read_history(path), True
+        return read_history(path) if path else None, True
     except TypicaError:
         return None, False
 

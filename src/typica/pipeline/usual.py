@@ -41,7 +41,7 @@ def fit_usual(sample: pl.DataFrame, labelling: Labelling, seed: int) -> Usual:
     usual = Usual(_plain(landmarks), tuple(map(tuple, ranges.tolist())))
     measures = usual.measures(far, clusters)
     # Where nearly all rows sit on their landmarks, a step of a tenth of the spread is still nothing new.
-    least = max(0.1 * float(points.std(0, dtype=np.float64).max()), np.finfo(np.float32).eps)
+    least = max(0.1 * float(points.std(0, dtype=np.float64).max()), float(np.finfo(np.float32).eps))
     units = np.maximum(np.quantile(measures, WITHIN, axis=1), [least, least, 1.0])
     scores = (measures / units[:, None]).max(0)
     # Good and Turing: values seen once tell how often the next will be one never seen.

@@ -130,8 +130,10 @@ def _alert(series: Series, move: Move, pattern: int, seasonal: bool, every: Ever
         )
         change = f"appeared {when(start, every)}, {'and ' * (end > start)}{reached}"
     elif absent:
-        present = np.flatnonzero(series.shares[: move.end + 1] >= ABSENT * high)
-        start = end = period_start(series.numbers[np.clip(present[-1] + 1, move.start, move.end)], every)
+        seen = np.flatnonzero(series.shares[: move.end + 1] >= ABSENT * high)
+        start = end = period_start(
+            series.numbers[np.clip(seen.max(initial=0) + 1, move.start, move.end)], every
+        )
         since = f" {when(last_before, every)}" if move.gradual else ""
         kind, change = "vanished", f"vanished {when(start, every)}, from {before} of rows{since}"
     else:

@@ -62,8 +62,9 @@ class Clock:
             labels = cells.unique().drop_nulls()
             starts = [found and to_day(found[0]) * DAY for found in map(named_period, _text(labels))]
             seconds = cells.replace_strict(labels, starts, default=None, return_dtype=pl.Int64)
-        real = seconds.is_between(EARLIEST, LATEST)
-        return seconds if real.all() else seconds.set(~real.fill_null(False), None)
+        if all(isinstance(end, int) and EARLIEST <= end <= LATEST for end in (seconds.min(), seconds.max())):
+            return seconds
+        return seconds.set(~seconds.is_between(EARLIEST, LATEST).fill_null(False), None)
 
 
 def find_clock(

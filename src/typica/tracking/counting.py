@@ -7,11 +7,12 @@ from functools import partial
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from typica import progress
 from typica.engines.engine import Engine
 from typica.model.usual import RINGS
-from typica.rules.tree import Node, route
+from typica.rules.tree import Node, leaves, renumber, route
 from typica.tables.marks import ROW
 from typica.tracking.clock import Clock
 from typica.tracking.history import History
@@ -19,6 +20,7 @@ from typica.tracking.periods import DAY, Every, Integers, period_numbers
 from typica.tracking.strangeness import Gauge
 
 _LOT = "__typica_lot"
+_DENSE_DAYS = 20_000  # Days that lie further apart are sorted, and not counted in place.
 
 
 @dataclass(frozen=True)
@@ -55,13 +57,14 @@ class Rows:
 
 def count_days(engine: Engine, clock: Clock, gauge: Gauge, ids: Sequence[int]) -> Counted:
     progress.stage("Counting")
-    measure = partial(_count, clock=clock, gauge=gauge, ids=np.array(ids))
-    return engine.reduce(measure, operator.add, _read(clock, gauge.columns))
+    tree = renumber(gauge.labelling.tree, {number: at for at, number in enumerate(ids)})
+    measure = partial(_count, clock=clock, gauge=gauge, tree=tree)
+    return engine.reduce(measure, Counted.__add__, _read(clock, gauge.columns))
 
 
 def count_rows(engine: Engine, clock: Clock) -> Counted:
     """The rows of each day, as if all were of one pattern."""
-    return engine.reduce(partial(_count_rows, clock=clock), operator.add, list(clock.columns))
+    return engine.reduce(partial(_count_rows, clock=clock), Counted.__add__, list(clock.columns))
 
 
 def count_refitted(
@@ -69,7 +72,7 @@ def count_refitted(
 ) -> Counted:
     """Count each period's rows by its own tree."""
     measure = partial(_count_refitted, clock=rows.clock, every=rows.every, trees=trees, ids=np.array(ids))
-    return rows.engine.reduce(measure, operator.add, _read(rows.clock, columns))
+    return rows.engine.reduce(measure, Counted.__add__, _read(rows.clock, columns))
 
 
 def dated_rows(block: pl.DataFrame, clock: Clock) -> tuple[pl.DataFrame, Integers]:
@@ -80,12 +83,13 @@ def dated_rows(block: pl.DataFrame, clock: Clock) -> tuple[pl.DataFrame, Integer
     return block, moments.to_numpy()
 
 
-def by_day(moments: Integers, patterns: Integers, size: int, passed: Integers | None = None) -> History:
+def by_day(
+    moments: Integers, patterns: Integers, size: int, passed: NDArray[np.uint8] | None = None
+) -> History:
     """Count rows, given each one's moment, its pattern from 0 to `size`, and the rings that it has passed."""
     days = moments // DAY
-    if len(days) and np.ptp(days) < 4 * len(days):  # Sorting is needed only for days that lie far apart.
+    if len(days) and np.ptp(days) < min(len(days), _DENSE_DAYS):
         days -= days.min()
-        days = (np.cumsum(np.bincount(days) > 0) - 1)[days]
     else:
         days = np.unique(days, return_inverse=True)[1]
     shape = (int(days.max(initial=-1)) + 1, size, 1 if passed is None else len(RINGS) + 1)
@@ -95,15 +99,15 @@ def by_day(moments: Integers, patterns: Integers, size: int, passed: Integers | 
     first, last = np.full(shape[0], np.iinfo(np.int64).max), np.full(shape[0], np.iinfo(np.int64).min)
     np.minimum.at(first, days, moments)
     np.maximum.at(last, days, moments)
-    return History(first, last, beyond[..., 0], beyond[..., 1:])
+    return History(first, last, beyond[..., 0], beyond[..., 1:]).take(first <= last)
 
 
-def _count(block: pl.DataFrame, clock: Clock, gauge: Gauge, ids: Integers) -> Counted:
+def _count(block: pl.DataFrame, clock: Clock, gauge: Gauge, tree: Node) -> Counted:
     rows, moments = dated_rows(block, clock)
-    patterns = passed = moments
+    patterns, passed = np.zeros(0, np.int64), np.zeros(0, np.uint8)
     if len(rows):
-        patterns, passed = np.searchsorted(ids, route(gauge.labelling.tree, rows)), gauge.rings_passed(rows)
-    return Counted(by_day(moments, patterns, len(ids), passed), len(block) - len(rows))
+        patterns, passed = route(tree, rows), gauge.rings_passed(rows)
+    return Counted(by_day(moments, patterns, len(leaves(tree)), passed), len(block) - len(rows))
 
 
 def _count_rows(block: pl.DataFrame, clock: Clock) -> Counted:

@@ -35,4 +35,4 @@ def find_and_follow(
 def _previous(model: Any) -> Learnt | None:
     if model is None:
         return None
-    return model.learnt if hasattr(model, "learnt") else read_model(model)  # type: ignore[no-any-return]
+    return model.learnt if hasattr(model, "learnt") else read_model(model)

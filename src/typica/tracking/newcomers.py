@@ -26,7 +26,8 @@ LEAST_EXCESS, LEAST_FACTOR, LEAST_ROWS = 0.008, 2.0, 10  # Less is a fringe that
 UNSEEN_MARGIN = 2.5  # New towns and their like keep coming, and often in several rows at once.
 UNHEARD_OF = 5  # So many times any earlier rate needs no days to compare: a batch may come on one.
 HIDDEN_ROWS = 3  # The most far rows that chance could have kept out of the fit.
-MOSTLY = 0.8
+ODD_DAYS = 3  # A storm, or a batch of cancellations.
+MOSTLY = 0.8  # Of the newcomers that any ring shows.
 DESCRIBED_ROWS = 10_000  # Of the period, and as many from before it. A kind of 1% then has 100.
 LEAST_REFERENCE = 500
 MOST_LEAVES = 5  # A box of four conditions.
@@ -69,6 +70,7 @@ def find_surges(history: History, every: Every, learnt: Learnt) -> list[Surge]:
             *_steps(days, periods, ring, every, least),
             *_unheard_of(periods, ring, every, least, learnt),
         )
+        if not _is_odd_days(surge, days, every, least, learnt)
     ]
     # Of those that tell of one time, the outermost has the fewest ordinary rows, if it holds the newcomers.
     surges: list[Surge] = []
@@ -79,6 +81,19 @@ def find_surges(history: History, every: Every, learnt: Learnt) -> list[Surge]:
         ):
             surges.append(surge)
     return surges
+
+
+def _is_odd_days(surge: Surge, days: History, every: Every, least: float, learnt: Learnt) -> bool:
+    """Whether a surge comes down to a few odd days, of no more far rows than the fit itself had."""
+    numbers = period_numbers(days.days, every)
+    own = days.take((numbers >= surge.first) & (numbers <= surge.last))
+    far = own.far[:, :, surge.ring].sum(1)
+    has_days = every == "day" or len(far) > surge.last - surge.first + 1
+    if not has_days or far.sum() > LEAST_FACTOR * learnt.usual.beyond[surge.ring] * learnt.counts.rows:
+        return False
+    others = np.argsort(far, kind="stable")[:-ODD_DAYS]
+    needed = max(LEAST_FACTOR * surge.before, surge.before + least) * own.rows[others].sum()
+    return bool(far[others].sum() < max(needed, LEAST_ROWS))
 
 
 def _rates(far: Integers, rows: Integers) -> Floats:
@@ -112,8 +127,8 @@ def _unheard_of(periods: History, ring: int, every: Every, least: float, learnt:
     growth = (((periods.counts[0] - far[0]) / periods.rows[0] + LEAST_EXCESS) / (shares + LEAST_EXCESS)).max()
     highest = np.maximum(highest, np.r_[fitted * growth, mixed / periods.rows[1:]])
     before = np.r_[fitted, counts.cumsum()[:-1] / periods.rows.cumsum()[:-1]]
-    found = (rates >= np.maximum(UNHEARD_OF * highest, highest + least)) & (counts >= 2 * LEAST_ROWS)
-    for at in np.flatnonzero(found):
+    needed = np.maximum(np.maximum(UNHEARD_OF * highest, highest + least) * periods.rows, 2 * LEAST_ROWS)
+    for at in np.flatnonzero(counts >= needed):
         yield Surge(numbers[at], numbers[at], ring, float(before[at]), float(rates[at]), far[at].argmax())
 
 
@@ -140,8 +155,8 @@ def _rule(now: pl.DataFrame, earlier: pl.DataFrame, surge: Surge, gauge: Gauge) 
     table = pl.concat([now.filter(far), others], how="vertical_relaxed")
     labels = np.arange(len(table)) < far.sum()
     encoding = gauge.encoding
-    codes = [
-        code.column for code in encoding.codes if code in encoding.categories or getattr(code, "order", ())
+    codes = [code.column for code in encoding.categories] + [
+        code.column for code in encoding.numbers if code.order
     ]
     tree = grow_tree(table, labels, categorical=codes, max_leaves=MOST_LEAVES, min_gain=0.05 * labels.mean())
     leaves = route(tree, table)

@@ -23,14 +23,14 @@ class Gauge:
     def columns(self) -> list[str]:
         return self.encoding.columns
 
-    def rings_passed(self, block: pl.DataFrame) -> NDArray[np.int64]:
+    def rings_passed(self, block: pl.DataFrame) -> NDArray[np.uint8]:
         scores = self.usual.measures(self.encoding.encode(block), self.labelling.clusters).max(0)
         passed = np.zeros(len(block), np.uint8)
         for ring in RINGS:
             passed += scores > ring
         for name, known in self.labelling.expected.known.items():
             passed[outside_levels(block[name], (*known, None))] = len(RINGS)
-        return passed.astype(np.int64)
+        return passed
 
 
 def make_gauge(learnt: Learnt) -> Gauge:
