@@ -236,7 +236,7 @@ def copy(url, folder):
             with connection.cursor().copy("COPY bare FROM STDIN (FORMAT csv)") as stream:
                 stream.write(text)
 
-    def compare(what, model, target):
+    def compare(what, model, **options):
         def seconds(work):
             admin.execute("CHECKPOINT")
             start = time.perf_counter()
@@ -244,22 +244,27 @@ def copy(url, folder):
             return time.perf_counter() - start
 
         rounds = [
-            (seconds(lambda: typica.publish(folder / model, to=place)), seconds(bare)) for _ in range(ROUNDS)
+            (seconds(lambda: typica.publish(folder / model, to=place, **options)), seconds(bare))
+            for _ in range(ROUNDS)
         ]
         own, peer = map(statistics.median, zip(*rounds, strict=True))
         figure = f"{own:.2f} s against {peer:.2f} s: {own / peer:.1f}x"
-        line(f"1M rows to PostgreSQL, {what}", figure, f"at most {target}x", own <= target * peer)
+        line(f"1M rows to PostgreSQL, {what}", figure, "at most 2x", own <= 2 * peer)
 
     name = f"benchmark_{uuid.uuid4().hex}"
     place = make_url(url).set(database=name).render_as_string(hide_password=False)
     with psycopg.connect(url, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")
         try:
-            compare("from rows.csv", "csv", 2)
-            compare("from rows.parquet", "parquet", 2)
+            compare("from rows.csv", "csv")
+            compare("from rows.parquet", "parquet")
             with psycopg.connect(place) as connection:
                 connection.execute("GRANT SELECT ON typica_rows TO PUBLIC")
-            compare("over tables that have a grant", "parquet", 2)
+            compare("over tables that have a grant", "parquet")
+            with psycopg.connect(place) as connection:
+                connection.execute("CREATE VIEW mine AS SELECT * FROM typica_rows")
+            compare("refilling tables that a user's view is built on", "parquet")
+            compare("with --index, which the COPY lacks", "parquet", index=True, prefix="indexed")
         finally:
             admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 

@@ -108,18 +108,18 @@ def test_a_reader_never_sees_a_mixture_while_two_publishers_race(first, second, 
     assert seen <= {(900, 900), (500, 500)}
 
 
-@pytest.mark.parametrize("granted", [False, True])
-def test_an_older_snapshot_in_postgres_never_finds_the_tables_empty(first, second, postgres_url, granted):
+@pytest.mark.parametrize("built_on", [False, True])
+def test_an_older_snapshot_in_postgres_never_finds_the_tables_empty(first, second, postgres_url, built_on):
     typica.publish(first[0], to=postgres_url)
-    if granted:
+    if built_on:
         with connect(postgres_url, write=True) as connection:
-            connection.exec_driver_sql("GRANT SELECT ON typica_rows TO PUBLIC")
+            connection.exec_driver_sql("CREATE VIEW mine AS SELECT * FROM typica_rows")
     with connect(postgres_url) as reader:
         reader.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         reader.exec_driver_sql("SELECT 1")
         typica.publish(second[0], to=postgres_url)
         queries = ("SELECT count(*) FROM typica_rows", "SELECT sum(count) FROM typica_patterns")
-        assert {reader.scalar(sa.text(query)) for query in queries} == {900 if granted else 500}
+        assert {reader.scalar(sa.text(query)) for query in queries} == {900 if built_on else 500}
 
 
 def test_a_database_that_fails_midway_keeps_the_earlier_version(first, second, database):

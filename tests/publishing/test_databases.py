@@ -10,6 +10,7 @@ from saved_models import awkward_table, order_lines, save, save_awkward
 import typica
 from typica.cli.main import main
 from typica.errors import TypicaError
+from typica.tables.database import connect
 
 TABLES = ["typica_alerts", "typica_model", "typica_patterns", "typica_rows", "typica_shares"]
 
@@ -98,7 +99,7 @@ def test_users_text_stays_text(database, tmp_path):
     typica.load(tmp_path / "out").rename({1: name})
     database.load("live", awkward_table())
     for _ in range(2):
-        typica.publish(tmp_path / "out", to=database.url, table="live")
+        typica.publish(tmp_path / "out", to=database.url, table="live", index=True)
     expected = sorted(result.rows.select("the % `key`", "typica_pattern").rows())
     assert sorted(row[1:3] for row in database.run("SELECT * FROM typica_rows")) == expected
     assert sorted((row[0], row[-1]) for row in database.run("SELECT * FROM typica_labelled")) == expected
@@ -123,6 +124,19 @@ def test_what_users_built_on_the_tables_survives(first, second, database, tmp_pa
     assert database.column("SELECT count(*) FROM mine") == [100]
     if database.kind == "postgres":
         assert database.column("SELECT has_table_privilege('public', 'typica_patterns', 'SELECT')") == [True]
+
+
+def test_an_index_is_made_on_request_and_then_kept(first, second, database):
+    for (folder, _), index, expected in (
+        (first, False, []),
+        (first, True, [["customer_id"]]),
+        (second, False, [["customer_id"]]),
+    ):
+        typica.publish(folder, to=database.url, index=index)
+        with database.session() as connection:
+            assert [
+                each["column_names"] for each in sa.inspect(connection).get_indexes("typica_rows")
+            ] == expected
 
 
 def test_all_columns_can_be_published_twice(first, database):
@@ -161,3 +175,14 @@ def test_no_output_holds_the_password(first, postgres_url):
         assert ran.exit_code == status
         assert url.password not in ran.output
         assert "hunter2" not in ran.output
+
+
+def test_new_tables_in_postgres_have_just_the_rights_of_the_old(first, postgres_url):
+    typica.publish(first[0], to=postgres_url)
+    with connect(postgres_url, write=True) as connection:
+        connection.exec_driver_sql("GRANT SELECT ON typica_patterns TO PUBLIC")
+        connection.exec_driver_sql("ALTER DEFAULT PRIVILEGES GRANT SELECT ON TABLES TO PUBLIC")
+    typica.publish(first[0], to=postgres_url)
+    with connect(postgres_url) as connection:
+        may_read = sa.text("SELECT has_table_privilege('public', :name, 'SELECT')")
+        assert [name for name in TABLES if connection.scalar(may_read, {"name": name})] == ["typica_patterns"]

@@ -108,8 +108,8 @@ def stream_of(table, **options):
         (lambda: json.dumps(GOOD), JSON, 422),
         (lambda: "[" * 200_000, JSON, 400),
         (lambda: '[{"other":' + "[" * 200_000, JSON, 400),
-        (lambda: json.dumps([GOOD | {"\ud800": 1, "age": "1"}]), JSON, 422),
-        (lambda: json.dumps([GOOD | {"__typica_row": 1, "age": "1"}]), JSON, 422),
+        (lambda: json.dumps([GOOD | {"\ud800": 1, "plan": "tin"}]), JSON, 422),
+        (lambda: json.dumps([GOOD | {"__typica_row": 1, "plan": "tin"}]), JSON, 422),
         (lambda: json.dumps([dict.fromkeys(map(str, range(2000)))]), JSON, 413),
         (lambda: "", CSV, 422),
         (lambda: "a,b", "text/plain", 415),
@@ -163,7 +163,7 @@ def test_the_short_way_gives_what_apply_gives_or_declines(shop):
     cells = {
         "customer_id": [*range(30), None, "7", 2**70],
         "age": [25, 45.0, 70, 33.5, -1, 1e300, 0] * 3 + [None, "45", True],
-        "spend": [200, 450.25, 900.0, 666_666] * 5 + [None, "1,200"],
+        "spend": [200, 450.25, 900.0, 666_666] * 5 + [None, "1,200", "1.200", " ", "-0.5", "007"],
         "plan": ["basic", "gold", "silver"] * 7 + [None, " Gold", "", "tin", 3],
     }
     for _ in range(150):

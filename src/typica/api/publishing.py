@@ -26,6 +26,7 @@ def publish(
     partition: bool = False,
     overwrite: bool = False,
     prefix: str | None = None,
+    index: bool = False,
     view: bool | None = None,
     table: str | None = None,
 ) -> "Published":
@@ -34,8 +35,8 @@ def publish(
     Rows are published as their number, key and labels, or with `all_columns`.
     For a file: `what` is "rows", "patterns", "shares" or "alerts"; `partition` writes a folder for each
     pattern; `overwrite` replaces a file that Typica did not publish.
-    For a database: `prefix` begins the tables' names; `view=True` adds a view that labels the model's own
-    table, or `table`; `view=False` removes it.
+    For a database: `prefix` begins the tables' names; `index` indexes the rows by key; `view=True` adds a
+    view that labels the model's own table, or `table`, and `view=False` removes it. Both outlast this call.
     """
     from typica.model.file import model_path, read_model
 
@@ -49,12 +50,19 @@ def publish(
             _refuse("files", what=what, partition=partition or None)
             prefix = PREFIX if prefix is None else prefix
             done = publish_to_database(
-                learnt, model_file, place, prefix=prefix, view=view, table=table, all_columns=all_columns
+                learnt,
+                model_file,
+                place,
+                prefix=prefix,
+                view=view,
+                table=table,
+                all_columns=all_columns,
+                index=index,
             )
         else:
             from typica.publishing.files import publish_to_file
 
-            _refuse("databases", prefix=prefix, view=view, table=table)
+            _refuse("databases", prefix=prefix, index=index or None, view=view, table=table)
             done = publish_to_file(
                 learnt,
                 model_file,

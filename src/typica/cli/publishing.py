@@ -13,6 +13,7 @@ from typica.errors import missing_extra
 @click.option("--to", required=True, metavar="FILE|URL", help="A database, a file or an fsspec location.")
 @click.option("--all-columns", is_flag=True, help="Publish every column of the rows, not just the key.")
 @click.option("--prefix", metavar="NAME", help="Database: the start of the tables' names. Default: typica.")
+@click.option("--index", is_flag=True, help="Database: index the rows by key, now and in later runs.")
 @click.option(
     "--view/--no-view", default=None, help="Database: add or remove a view that labels a live table."
 )

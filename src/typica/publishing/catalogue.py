@@ -94,8 +94,12 @@ def create_table(connection: sa.Connection, name: str, shape: Shape) -> None:
         table.create(connection)
 
 
+def has_index(connection: sa.Connection, name: str, index: str) -> bool:
+    return any(each["name"] == index for each in sa.inspect(connection).get_indexes(name))
+
+
 def index_key(connection: sa.Connection, name: str, shape: Shape, index: str) -> None:
-    if shape.key is None:
+    if shape.key is None or has_index(connection, name, index):
         return
     is_long = connection.dialect.name == "mysql" and shape.columns[shape.key] == pl.String
     column = quoted(connection, shape.key) + (f"({_INDEXED_CHARACTERS})" if is_long else "")

@@ -1,6 +1,7 @@
 """Publishing to a database: which tables, what goes in them, and whether there is a view."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -9,7 +10,7 @@ from typica import progress
 from typica.errors import TypicaError
 from typica.model.learnt import Learnt
 from typica.outputs.history_file import read_tracking
-from typica.publishing.catalogue import Shape, is_present, run
+from typica.publishing.catalogue import Shape, has_index, is_present, run
 from typica.publishing.contents import Published, model_table, small_tables
 from typica.publishing.replacing import REPLACERS, Edition
 from typica.publishing.rows import has_rows, no_rows, open_saved_rows, saved_rows_file
@@ -21,6 +22,15 @@ PREFIX = "typica"
 _PREFIX = re.compile(r"[a-z][a-z0-9_]{0,39}")
 
 
+@dataclass(frozen=True)
+class _Earlier:
+    """What is published there now."""
+
+    has_index: bool
+    source: str | None = None
+    live_table: str | None = None
+
+
 def publish_to_database(
     learnt: Learnt,
     model_file: Path,
@@ -30,6 +40,7 @@ def publish_to_database(
     view: bool | None,
     table: str | None,
     all_columns: bool,
+    index: bool,
 ) -> Published:
     if not _PREFIX.fullmatch(prefix):
         raise TypicaError(
@@ -38,13 +49,17 @@ def publish_to_database(
     if view is False and table:
         raise TypicaError("--table names the view's table, and --no-view asks for no view; leave one out")
     stem, database = prefix.rstrip("_"), safe_name(url)
-    earlier_source, earlier_table = _earlier(url, f"{stem}_model", database)
+    earlier = _earlier(url, stem, database)
     # A view that is there follows the tables, or the two would give different patterns.
-    live = table or (earlier_table if view is not False else None) or (learnt.source.table if view else None)
+    live = (
+        table
+        or (earlier.live_table if view is not False else None)
+        or (learnt.source.table if view else None)
+    )
     try:
         planned = plan_view(learnt, url, live) if live else None
     except TypicaError as error:
-        if table or not earlier_table:
+        if table or not earlier.live_table:
             raise
         raise TypicaError(
             f"cannot renew the view {stem}_labelled: {error}. Pass --table NAME, or --no-view to drop it"
@@ -59,10 +74,11 @@ def publish_to_database(
     small = small_tables(learnt, tracking) | {
         "model": model_table(learnt, planned.table if planned else None)
     }
+    indexed = (rows.key or rows.number) if index or earlier.has_index else None
     edition = Edition(
         database,
         {f"{stem}_{name}": (Shape(dict(frame.schema)), [frame]) for name, frame in small.items()}
-        | {f"{stem}_rows": (Shape(rows.schema, rows.key), rows.batches)},
+        | {f"{stem}_rows": (Shape(rows.schema, indexed), rows.batches)},
         f"{stem}_labelled",
         planned.query if planned else None,
     )
@@ -75,9 +91,9 @@ def publish_to_database(
         progress.notice(
             f"{stem}_shares and {stem}_alerts are empty: this model has no history. `typica track` makes one."
         )
-    if earlier_source not in (None, learnt.source.name):
+    if earlier.source not in (None, learnt.source.name):
         progress.notice(
-            f"The patterns of {earlier_source} were replaced. --prefix keeps models side by side."
+            f"The patterns of {earlier.source} were replaced. --prefix keeps models side by side."
         )
     counts = {name: len(frame) for name, frame in small.items()} | {"rows": learnt.counts.rows * is_whole}
     order = ("patterns", "rows", "shares", "alerts", "model")
@@ -86,14 +102,15 @@ def publish_to_database(
     )
 
 
-def _earlier(url: str, name: str, database: str) -> tuple[str | None, str | None]:
-    """The source of the model that is published there, and the table that its view labels."""
+def _earlier(url: str, stem: str, database: str) -> _Earlier:
+    model, rows = f"{stem}_model", f"{stem}_rows"
     with connect(url, write=True) as connection:
         if connection.dialect.name not in REPLACERS:
             raise TypicaError(f"cannot publish to {database}; name a SQLite, PostgreSQL or MySQL database")
         if not sa.inspect(connection).default_schema_name:
             raise TypicaError(f"{database} names no database or schema to write in; end the URL with /NAME")
-        if not is_present(connection, name, database):
-            return None, None
-        source, table = run(connection, f"SELECT source, live_table FROM {name}").first() or (None, None)
-        return source, table
+        facts = None
+        if is_present(connection, model, database):
+            facts = run(connection, f"SELECT source, live_table FROM {model}").first()
+        is_indexed = is_present(connection, rows, database) and has_index(connection, rows, f"{rows}_key")
+        return _Earlier(is_indexed, *(facts or ()))

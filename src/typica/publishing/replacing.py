@@ -22,7 +22,7 @@ _LOCK_MILLISECONDS = 200
 _SQLITE_CACHE_KB = 262_144  # Readers are locked out once changes no longer fit in memory.
 _LOCK_TIMED_OUT, _DEADLOCK, _VIEW_COLUMNS_DIFFER = "55P03", "40P01", "42P16"
 _IS_ADORNED = sa.text(f"""
-    SELECT relacl IS NOT NULL OR relrowsecurity OR pg_get_userbyid(relowner) <> current_user
+    SELECT relrowsecurity OR relreplident <> 'd' OR pg_get_userbyid(relowner) <> current_user
         OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attacl IS NOT NULL)
         OR EXISTS (
             SELECT FROM pg_depend
@@ -30,6 +30,17 @@ _IS_ADORNED = sa.text(f"""
                 AND obj_description(objid, 'pg_class') IS DISTINCT FROM '{MARK}'
         )
     FROM pg_class AS c WHERE oid = to_regclass(:name)
+""")
+# The statements that take away a new table's default rights, and give it those of the old.
+_SAME_RIGHTS = sa.text("""
+    SELECT CASE
+        WHEN relname = :new THEN format('REVOKE ALL ON %I FROM %s', relname, who)
+        ELSE format('GRANT %s ON %I TO %s', privilege_type, CAST(:new AS name), who)
+            || CASE WHEN is_grantable THEN ' WITH GRANT OPTION' ELSE '' END
+    END
+    FROM pg_class, aclexplode(relacl), COALESCE(NULLIF(grantee, 0)::regrole::text, 'PUBLIC') AS who
+    WHERE oid IN (to_regclass(:old), to_regclass(CAST(:new AS text))) AND grantee <> relowner
+    ORDER BY relname <> :new
 """)
 
 
@@ -60,12 +71,11 @@ def replace_in_sqlite(connection: sa.Connection, edition: Edition) -> None:
     for name, (shape, batches) in edition.tables.items():
         if name in present and catalogue.fits(connection, name, shape):
             run(connection, f"DELETE FROM {name}")
-            _fill(connection, name, batches)
         else:
             run(connection, f"DROP TABLE IF EXISTS {name}")
             catalogue.create_table(connection, name, shape)
-            _fill(connection, name, batches)
-            catalogue.index_key(connection, name, shape, f"{name}_key")
+        _fill(connection, name, batches)
+        catalogue.index_key(connection, name, shape, f"{name}_key")
     run(connection, f"DROP VIEW IF EXISTS {edition.view}")
     if edition.query:
         catalogue.create_view(connection, edition.view, edition.query)
@@ -73,7 +83,7 @@ def replace_in_sqlite(connection: sa.Connection, edition: Edition) -> None:
 
 
 def replace_in_postgres(connection: sa.Connection, edition: Edition) -> None:
-    """One transaction. New tables are swapped in, unless the old have grants, views or indexes to keep."""
+    """One transaction. New tables are swapped in, unless users have built views or indexes on the old."""
     connection.execute(sa.text("SELECT pg_advisory_xact_lock(hashtext(:name))"), {"name": edition.view})
     present = edition.present(connection)
     old = [name for name in edition.tables if name in present]
@@ -91,10 +101,13 @@ def replace_in_postgres(connection: sa.Connection, edition: Edition) -> None:
                 connection, f"DELETE FROM {name}"
             )  # Unlike TRUNCATE, it lets readers go on with the old rows.
             _fill(connection, name, batches)
+            catalogue.index_key(connection, name, shape, f"{name}_key")
 
     def swap() -> None:
         for name in swapped:
             if name in old:
+                for statement in connection.scalars(_SAME_RIGHTS, {"old": name, "new": f"{name}_new"}).all():
+                    run(connection, statement)
                 run(connection, f"DROP TABLE {name}")
             run(connection, f"ALTER TABLE {name}_new RENAME TO {name}")
             run(connection, f"ALTER INDEX IF EXISTS {name}_new_key RENAME TO {name}_key")
@@ -138,9 +151,6 @@ def _reshape(connection: sa.Connection, name: str, shape: Shape, database: str) 
 
     def alter() -> None:
         connection.exec_driver_sql(f"ALTER TABLE {name} {', '.join(changes)}")
-        if shape.key and shape.key not in kept:
-            run(connection, f"DROP INDEX IF EXISTS {name}_key")
-            catalogue.index_key(connection, name, shape, f"{name}_key")
 
     if changes:
         _between_readers(connection, alter, database)
@@ -184,11 +194,10 @@ def replace_in_mysql(connection: sa.Connection, edition: Edition) -> None:
         for name, (shape, batches) in edition.tables.items():
             if name in present and catalogue.fits(connection, name, shape):
                 run(connection, f"CREATE TABLE {name}_new LIKE {name}")  # With any index of the user's.
-                _fill(connection, f"{name}_new", batches)
             else:
                 catalogue.create_table(connection, f"{name}_new", shape)
-                _fill(connection, f"{name}_new", batches)
-                catalogue.index_key(connection, f"{name}_new", shape, f"{name}_key")
+            _fill(connection, f"{name}_new", batches)
+            catalogue.index_key(connection, f"{name}_new", shape, f"{name}_key")
         if edition.query:
             catalogue.create_view(connection, f"{edition.view}_new", edition.query)
         moves = [f"{name} TO {name}_old" for name in present]

@@ -1,5 +1,6 @@
 """The labelled rows of a result folder, as they are published: in batches, and checked against the model."""
 
+import csv
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -121,31 +122,28 @@ def _blocks(
         ) from None
 
 
-def _scan_csv(path: Path, types: dict[str, pl.DataType]) -> pl.LazyFrame:
-    return pl.scan_csv(path, glob=False, infer_schema=False, schema_overrides=types)
-
-
 def _plain_types(learnt: Learnt, path: Path, kept: list[str]) -> dict[str, pl.DataType] | None:
     """The types of these columns in a CSV file as Typica wrote it, if they are known without inference."""
-    head = _scan_csv(path, {}).head(1).collect()
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            first = next(csv.DictReader(file), {})
+    except csv.Error:  # A very long cell.
+        return None
     types: dict[str, pl.DataType] = {}
     for name in kept:
-        kind = learnt.cleaning[name].kind if name == learnt.key else learnt.columns[name].role
-        first = head.get_column(name)[0] if name in head.columns else None
-        if (
-            first is None
-            or (name != learnt.key and kind != "source")
-            or kind not in ("number", "text", "source")
-        ):
+        kind = learnt.cleaning[name].kind if name == learnt.key else None
+        if name in first and (kind == "text" or learnt.columns[name].role == "source"):
+            types[name] = pl.String()
+        elif kind == "number" and first.get(name):
+            # A float is always written with a point or an exponent.
+            types[name] = pl.Int64() if first[name].lstrip("-").isdigit() else pl.Float64()
+        else:
             return None
-        # A float is always written with a point or an exponent.
-        types[name] = (
-            pl.String() if kind != "number" else pl.Int64() if first.lstrip("-").isdigit() else pl.Float64()
-        )
     return types
 
 
 def _own_csv(path: Path, types: dict[str, pl.DataType]) -> Iterator[pl.DataFrame]:
     """Many times quicker than the reader for files of unknown make, as it parses these columns alone."""
-    for block in _scan_csv(path, types).select(list(types)).collect_batches(chunk_size=BATCH_ROWS):
+    scan = pl.scan_csv(path, glob=False, infer_schema=False, schema_overrides=types)
+    for block in scan.select(list(types)).collect_batches(chunk_size=BATCH_ROWS):
         yield pl.DataFrame([unguard(cells) if cells.dtype == pl.String else cells for cells in block])

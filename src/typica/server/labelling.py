@@ -48,7 +48,7 @@ class Labeller:
         rows = self._typed.read(asked.body) if asked.media == bodies.JSON and not asked.echo else None
         if rows is None or len(rows) > MAX_ROWS:
             return None
-        return self._keyed(label(rows, self._learnt.labelling, self._names))
+        return self._keyed(label(rows, self._typed.labelling, self._names))
 
     def thoroughly(self, asked: Asked) -> pl.DataFrame:
         try:

@@ -1,10 +1,11 @@
-"""The short way in: JSON whose cells are already as the model's cleaning would leave them.
+"""The short way in: JSON whose cells need no examining, as each is a plain number or a known category.
 
-One pass in msgspec both parses the rows and shows that they need no examining. Whatever does not fit its
-schema goes the usual way, which gives the same labels.
+One pass in msgspec both parses the rows and shows this. Whatever does not fit its schema goes the usual way,
+which gives the same labels.
 """
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -17,26 +18,52 @@ from typica.tables.cleaning import Cleaning
 from typica.tables.names import match_names
 
 _WHOLE = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+# Numbers that a program wrote between quotes, and blanks.
+_QUOTED_WHOLE = Annotated[str, msgspec.Meta(pattern=r"\A(?:-?[0-9]{1,15}| *)\Z")]
+_QUOTED_DECIMAL = Annotated[str, msgspec.Meta(pattern=r"\A(?:-?[0-9]{1,15}(?:\.[0-9]+)?| *)\Z")]
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    accepted: Any  # The type of the JSON values that it may hold.
+    dtype: type[pl.DataType]
+    cleaning: Cleaning | None = None  # None where cleaning would leave every such value alone.
+    unquote: Callable[[Any], Any] | None = None
+
+    def series(self, cells: list[Any]) -> pl.Series:
+        try:
+            values = pl.Series(self.name, cells, self.dtype)
+        except TypeError:
+            if self.unquote is None or msgspec.UNSET in cells:
+                raise
+            numbers = [
+                None if cell is None or not str(cell).strip() else self.unquote(cell) for cell in cells
+            ]
+            values = pl.Series(self.name, numbers, self.dtype)
+        return clean_column(values, self.cleaning)[0].alias(self.name) if self.cleaning else values
 
 
 class TypedJson:
     def __init__(self, learnt: Learnt) -> None:
-        needed = needed_columns(learnt)
-        fenced = [fence.column for fence in learnt.labelling.fences]
-        self._key = learnt.key
-        read = [name for name in learnt.cleaning if name in (*needed, *fenced, learnt.key)]
-        self._cleaning = {name: replace(learnt.cleaning[name], loose=True) for name in read}
-        plans = {name: _plan(each, name == learnt.key) for name, each in self._cleaning.items()}
-        self._plans = {name: plan for name, plan in plans.items() if plan}
+        needed, labelling = needed_columns(learnt), learnt.labelling
+        read = {*needed, *(fence.column for fence in labelling.fences), learnt.key}
+        planned = [_plan(name, learnt) for name in learnt.cleaning if name in read]
+        self._key, self._columns = learnt.key, [column for column in planned if column]
+        # The schema lets in no unseen value of these categories, so labelling need not look for any.
+        checked = {each.name for each in self._columns if each.dtype == pl.String and not each.cleaning}
+        known = {name: values for name, values in labelling.expected.known.items() if name not in checked}
+        self.labelling = replace(labelling, expected=replace(labelling.expected, known=known))
+
         self._decoder: msgspec.json.Decoder[list[Any]] | None = None
         # Repeats are told by every column, and a roll-up works on many rows at once.
-        if learnt.rollup or learnt.options.get("repeats") == "drop" or len(self._plans) < len(plans):
+        if learnt.rollup or learnt.options.get("repeats") == "drop" or None in planned:
             return
-        fields = [
-            (f"cell_{at}", kind | None) if name in needed else (f"cell_{at}", kind | None, msgspec.UNSET)
-            for at, (name, (kind, _, _)) in enumerate(self._plans.items())
+        names = {f"cell_{at}": column.name for at, column in enumerate(self._columns)}
+        fields: list[Any] = [
+            (field, column.accepted | None, *([] if column.name in needed else [msgspec.UNSET]))
+            for field, column in zip(names, self._columns, strict=True)
         ]
-        names = {field[0]: name for field, name in zip(fields, self._plans, strict=True)}
         try:
             row = msgspec.defstruct("Row", fields, rename=names, kw_only=True, gc=False)
         except ValueError:  # A name with a quote or a backslash in it.
@@ -54,17 +81,16 @@ class TypedJson:
     def _frame(self, rows: list[Any], body: bytes) -> pl.DataFrame | None:
         columns = []
         cells_of = zip(*map(msgspec.structs.astuple, rows), strict=True)
-        for (name, (_, dtype, is_clean)), cells in zip(self._plans.items(), cells_of, strict=True):
+        for column, cells in zip(self._columns, cells_of, strict=True):
             if cells[0] is msgspec.UNSET:
-                if len(set(cells)) > 1 or _is_spelt_otherwise(name, body):
+                if len(set(cells)) > 1 or _is_spelt_otherwise(column.name, body):
                     return None
                 continue
             try:
-                values = pl.Series(name, cells, dtype)
+                values = column.series(list(cells))
             except TypeError:  # Some rows lack the column, and others have it.
                 return None
-            values = values if is_clean else clean_column(values, self._cleaning[name])[0].alias(name)
-            if name == self._key and len(values) > 1 and values.n_unique() < len(values):
+            if column.name == self._key and len(values) > 1 and values.n_unique() < len(values):
                 return None
             columns.append(values)
         return pl.DataFrame(columns)
@@ -72,24 +98,23 @@ class TypedJson:
 
 def _is_spelt_otherwise(name: str, body: bytes) -> bool:
     first = msgspec.json.decode(body, type=list[msgspec.Raw])[0]
-    names = list(msgspec.json.decode(first, type=dict[str, msgspec.Raw]))
-    return bool(match_names(names, [name])) or any(name.startswith(f"{each}.") for each in names)
+    return bool(match_names(list(msgspec.json.decode(first, type=dict[str, msgspec.Raw])), [name]))
 
 
-def _plan(cleaning: Cleaning, is_key: bool) -> tuple[Any, pl.DataType, bool] | None:
-    """The JSON values that a column may hold, their type, and whether cleaning leaves them all alone."""
+def _plan(name: str, learnt: Learnt) -> _Column | None:
+    cleaning = replace(learnt.cleaning[name], loose=True)
     if cleaning.kind == "number":
-        return (
-            (_WHOLE, pl.Int64(), not cleaning.stand_ins)
-            if is_key
-            else (float, pl.Float64(), not cleaning.stand_ins)
-        )
-    if cleaning.kind == "boolean":
-        return bool, pl.Boolean(), True
+        remaining = cleaning if cleaning.stand_ins else None
+        if name == learnt.key:
+            return _Column(name, _WHOLE | _QUOTED_WHOLE, pl.Int64, remaining, int)
+        # Where a table writes 1,5, the text 1.234 may be a thousand.
+        quoted = _QUOTED_DECIMAL if cleaning.decimal == "." else _QUOTED_WHOLE
+        return _Column(name, float | quoted, pl.Float64, remaining, float)
     if cleaning.kind != "text":
-        return None
+        return _Column(name, bool, pl.Boolean) if cleaning.kind == "boolean" else None
+    if not cleaning.spellings:
+        return _Column(name, str, pl.String, cleaning)
     seen = pl.Series(list(cleaning.spellings), dtype=pl.String)
-    usual = seen.filter(clean_column(seen, cleaning)[0].eq_missing(seen)).to_list()
-    if cleaning.spellings and not usual:
-        return None
-    return (Literal[tuple(usual)], pl.String(), True) if usual else (str, pl.String(), False)
+    usual = set(seen.filter(clean_column(seen, cleaning)[0].eq_missing(seen)))
+    usual &= set(learnt.labelling.expected.known.get(name, usual))
+    return _Column(name, Literal[tuple(sorted(usual))], pl.String) if usual else None
