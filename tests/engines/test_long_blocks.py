@@ -44,12 +44,17 @@ def test_a_long_block_is_encoded_as_its_rows_are_alone():
         {
             "x": pl.Series(rng.lognormal(size=rows)).scatter([0, rows - 2], None),
             "n": rng.integers(100, size=rows),
+            "y": pl.Series(rng.normal(size=rows)).scatter([1], None),
             "word": rng.choice(WORDS[:5], rows),
             "flag": rng.random(rows) < 0.5,
         }
     )
     encoding = Encoding(
-        (NumberCode("x", 1.0, 0.1, 9.0, 1.0, 0.7, 0.4), NumberCode("n", 50, None, None, None, 50, 29, 0.25)),
+        (
+            NumberCode("x", 1.0, 0.1, 9.0, 1.0, 0.7, 0.4),
+            NumberCode("n", 50, 3, 95, None, 50, 29, 0.3),
+            NumberCode("y", 0.1, -2, 2, None, 0.3, 1.7),
+        ),
         (CategoryCode("word", tuple(WORDS[:3]), True, 0.8), CategoryCode("flag", (True, False), False, 0.7)),
     )
     before, points = table.clone().with_columns(pl.col("x") + 0), encoding.encode(table)

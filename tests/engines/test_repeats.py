@@ -43,6 +43,7 @@ def test_repeats_are_those_of_a_naive_search(monkeypatch, keys, key, hash_bits):
         repeats, "row_hashes", lambda block: pl.Series(true_hashes(block).to_numpy() << 64 - hash_bits)
     )
     monkeypatch.setattr(buckets, "BUCKET_BYTES", 4000)  # Two keys overfill their buckets.
+    monkeypatch.setattr(repeats, "_CHUNK_ROWS", 300)
     table = random_table(hash_bits, keys)
     expected = naive_repeats(table, key)
 

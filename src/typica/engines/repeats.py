@@ -2,19 +2,21 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from typica.engines.buckets import HASH, Buckets, HashBuckets
+from typica.engines.buckets import Buckets, bucket_count, bucket_of, dealing_order
 from typica.tables.marks import REPEAT, ROW
 from typica.tables.overlap import overlapped
-from typica.tables.raw import by_name
+from typica.tables.spill import Spill
 
-_HASH_BYTES = 16  # With the row's position.
-_SIEVE_BITS = 22  # A table of the shared hashes' low bits, which fits the cache and rules out most rows.
+_HASH, _PLACE = np.dtype(np.uint64), np.dtype(np.uint32)
+_CHUNK_ROWS = 2_000_000  # Grouped at a time, where one row is repeated very often.
+_SIEVE_BITS = 19  # A table of the shared hashes' low bits, which fits the cache and rules out most rows.
 
 
 class RowSet:
@@ -47,27 +49,59 @@ def row_hashes(block: pl.DataFrame) -> pl.Series:
 
 
 class Hashes:
-    """The hash of every row, on disk."""
+    """The hash of every row, on disk in buckets. Every row passes through here, so they lie as bare arrays."""
 
     def __init__(self, total: int) -> None:
-        self._total = total
-        self._buckets = HashBuckets(total * _HASH_BYTES)
+        self._total, self._spill = total, Spill()
+        self._count = bucket_count(total * 2 * _HASH.itemsize)  # Sorting makes a copy.
+        # For each block: its first row, where its hashes and their places in it lie, and the buckets' edges.
+        self._blocks: list[tuple[int, int, int, list[int]]] = []
 
     def add(self, block: pl.DataFrame) -> None:
-        hashes = row_hashes(block)
-        self._buckets.add_by_hash(pl.DataFrame({ROW: block[ROW], HASH: hashes}), hashes)
+        hashes = row_hashes(block).to_numpy()
+        order, edges = dealing_order(bucket_of(hashes, self._count), self._count)
+        spans = self._spill.put_array(hashes.take(order)), self._spill.put_array(order.astype(_PLACE))
+        self._blocks.append((block[ROW][0] if len(block) else 0, spans[0][0], spans[1][0], edges))
 
     def shared(self, threads: int) -> tuple[RowSet, RowSet]:
-        """The rows whose hash another has, and those of them that are not the first to have it."""
+        """The rows whose hash another may have, and those whose hash an earlier one has."""
         suspects, later = RowSet(self._total), RowSet(self._total)
+        self._blocks.sort()
 
         def search(bucket: int) -> None:
-            for alike, is_later in _with_earlier(self._buckets.chunks(bucket), _sharing_a_hash):
-                suspects.add(alike[ROW])
-                later.add(alike[ROW].filter(is_later))
+            for rows, is_later in _with_earlier(self._sharing(bucket)):
+                suspects.add(rows[ROW])
+                later.add(rows[ROW].filter(is_later))
 
-        deque(overlapped(search, self._buckets.filled(), threads), maxlen=0)
+        deque(overlapped(search, range(self._count), threads), maxlen=0)
         return suspects, later
+
+    def _sharing(self, bucket: int) -> Iterator[pl.DataFrame]:
+        """The bucket's rows that share a hash. Sorting bare hashes is much quicker than grouping rows."""
+
+        def read(offset: int, edges: list[int], dtype: np.dtype[Any]) -> NDArray[Any]:
+            start, stop = edges[bucket] * dtype.itemsize, edges[bucket + 1] * dtype.itemsize
+            return self._spill.get_array((offset + start, stop - start), dtype)
+
+        pieces = [read(offset, edges, _HASH) for _, offset, _, edges in self._blocks]
+        ranked = np.concatenate(pieces)
+        ranked.sort()
+        is_same = ranked[1:] == ranked[:-1]
+        if not is_same.any():
+            return
+        sieve, low = np.zeros(1 << _SIEVE_BITS, bool), (1 << _SIEVE_BITS) - 1
+        sieve[ranked[1:][is_same] & low] = True
+        del ranked
+        held: list[tuple[NDArray[np.int64], NDArray[np.uint64]]] = []
+        for number, ((first, _, offset, edges), hashes) in enumerate(
+            zip(self._blocks, pieces, strict=True), 1
+        ):
+            near = np.flatnonzero(sieve.take((hashes & low).view(np.int64)))
+            held.append((read(offset, edges, _PLACE)[near] + np.int64(first), hashes[near]))
+            if number == len(pieces) or len(near) * len(held) > _CHUNK_ROWS:
+                rows, their_hashes = map(np.concatenate, zip(*held, strict=True))
+                yield pl.DataFrame({ROW: rows, "hash": their_hashes})
+                held = []
 
 
 class Repeats:
@@ -98,7 +132,7 @@ class Repeats:
         exact, equal = RowSet(self._total), []
 
         def compare(bucket: int) -> None:
-            for alike, is_later in _with_earlier(check.chunks(bucket), lambda rows: rows):
+            for alike, is_later in _with_earlier(check.chunks(bucket)):
                 copies = alike.filter(is_later)
                 equal.append(len(copies))
                 keyed = copies.get_column(self._key).is_not_null() if self._key else None
@@ -111,30 +145,11 @@ class Repeats:
         return was_right
 
 
-def _with_earlier(
-    chunks: Iterator[pl.DataFrame], narrow: Callable[[pl.DataFrame], pl.DataFrame]
-) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
-    """Rows that may have a twin, and whether each has an earlier one. Only distinct rows are held."""
-    rows = next(chunks)
-    while True:
-        alike = narrow(rows)
-        cells = by_name(alike, [name for name in alike.columns if name != ROW])
-        is_later = ~cells.to_struct().is_first_distinct()
-        yield alike, is_later
-        if (following := next(chunks, None)) is None:
-            return
-        copies = alike[ROW].filter(is_later).implode()
-        rows = pl.concat([rows.filter(~rows[ROW].is_in(copies)), following], rechunk=True)
-
-
-def _sharing_a_hash(rows: pl.DataFrame) -> pl.DataFrame:
-    """Sorting the bare hashes is several times quicker than grouping the rows by them."""
-    hashes = rows[HASH].to_numpy()
-    ranked = np.sort(hashes)
-    shared = ranked[1:][ranked[1:] == ranked[:-1]]
-    if not len(shared):
-        return rows.clear()
-    sieve, low = np.zeros(1 << _SIEVE_BITS, bool), (1 << _SIEVE_BITS) - 1
-    sieve[shared & low] = True
-    near = rows[np.flatnonzero(sieve.take((hashes & low).view(np.int64)))]
-    return near.filter(near[HASH].is_duplicated())
+def _with_earlier(chunks: Iterator[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, pl.Series]]:
+    """The rows, and whether each equals an earlier one. Only distinct rows are held from chunk to chunk."""
+    distinct: list[pl.DataFrame] = []
+    for chunk in chunks:
+        rows = pl.concat([*distinct, chunk], rechunk=True)
+        is_first = rows.drop(ROW).to_struct().is_first_distinct()
+        yield chunk, ~is_first.tail(len(chunk))
+        distinct = [rows.filter(is_first)]

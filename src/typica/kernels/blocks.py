@@ -1,4 +1,7 @@
-"""Loops for the passes over a large table. Small tables never compile them."""
+"""Loops for the passes over a large table. Small tables never compile them.
+
+Indices are unsigned where it counts: a signed one is tested for being negative, which prevents vector code.
+"""
 
 import numpy as np
 
@@ -12,10 +15,10 @@ def add_rows(points: Array, positions: Array, kept: Array, sums: Array, counts: 
     """Add each kept row to the sum and count of its position."""
     for row in range(len(points)):
         if kept[row]:
-            position = positions[row]
+            position = np.uint32(positions[row])
             counts[position] += 1
             for at in range(points.shape[1]):
-                sums[position, at] += points[row, at]
+                sums[position, np.uint32(at)] += points[row, np.uint32(at)]
 
 
 @kernel()
@@ -33,7 +36,7 @@ def join_coordinates(numbers: Array, positions: Array, vectors: Array, edges: Ar
                 tile[row, at] = values[row]
         for category in range(len(positions)):
             levels = positions[category, start : start + _TILE]
-            for at in range(edges[category], edges[category + 1]):  # Unsigned, so no index is tested.
+            for at in range(edges[category], edges[category + 1]):
                 for row in range(len(tile)):
                     tile[row, at] = vectors[levels[row], at]
 
@@ -53,3 +56,21 @@ def look_up(hashes: Array, known: Array, slots: Array, positions: Array) -> None
         while slots[slot] != absent and known[slots[slot]] != hashes[row]:
             slot = (slot + np.uint64(1)) & mask
         positions[row] = slots[slot]
+
+
+@kernel()
+def scale_numbers(
+    numbers: Array,
+    fill: float,
+    low: float,
+    high: float,
+    centre: float,
+    spread: float,
+    factor: float,
+    out: Array,
+) -> None:
+    """Fill, clip and scale in one sweep, with the operations of `prepare.encoding` in their order."""
+    for row in range(len(numbers)):
+        number = np.float64(numbers[row])
+        number = fill if np.isnan(number) else number
+        out[row] = (min(max(number, low), high) - centre) / spread * factor

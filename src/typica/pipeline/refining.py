@@ -12,7 +12,7 @@ from typica.model.clusters import Clusters, stored
 from typica.pipeline.rare_groups import FarRows, RareGroup, add_counts
 from typica.pipeline.screening import Screen, Screened
 from typica.prepare.encoding import Encoding
-from typica.prepare.review import MOST_KNOWN, Expectations, expectations
+from typica.prepare.review import MOST_KNOWN, Expectations, expectations, near_fences
 from typica.tables.marks import DECISION, REPEAT
 
 
@@ -66,7 +66,7 @@ def _measure(
 ) -> _Totals:
     sums = np.zeros(clusters.matrix.shape if moving else 0)
     counts = np.zeros(len(sums), np.int64)
-    kept = screen.passes(block)
+    kept = replace(screen, fences=near_fences(block, screen.fences)).passes(block)
     positions, distances = np.zeros(len(block), np.int32), np.zeros(len(block))
     encoding = clusters.encoding
     among_levels = encoding.positions(block)

@@ -31,6 +31,7 @@ class NumberCode:
     spread: float
     weight: float = 1.0
     order: tuple[Level, ...] = ()  # For an ordered category: its values, which count as 0, 1, 2, ...
+    is_coarse: bool = False  # Whether it has so few values that it weighs as a category does.
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ class Encoding:
         is_long = len(table) >= KERNEL_ROWS
         numbers = np.empty((len(self.numbers), len(table)), np.float32) if is_long else points.T
         for at, number in enumerate(self.numbers):
-            numbers[at] = _coordinate(table.get_column(number.column), number)
+            _fill_coordinate(table.get_column(number.column), number, numbers[at])
         positions = self.positions(table) if positions is None else positions
         vectors, edges = self._vectors
         if is_long:
@@ -166,11 +167,21 @@ def signed_log(values: NDArray[np.float64], unit: float | None) -> NDArray[np.fl
     return np.copysign(np.log1p(np.abs(values) / unit), values)
 
 
+def _fill_coordinate(values: pl.Series, code: NumberCode, out: Points) -> None:
+    if len(values) < KERNEL_ROWS or code.low is None or code.high is None or code.log_unit or code.order:
+        out[:] = _coordinate(values, code)
+        return
+    from typica.kernels.blocks import scale_numbers
+    from typica.kernels.jit import kernel_input
+
+    numbers = values.to_numpy()
+    steps = map(float, (code.fill, code.low, code.high, code.centre, code.spread, code.weight**0.5))
+    scale_numbers(kernel_input(numbers, np.int64 if numbers.dtype == np.int64 else np.float64), *steps, out)
+
+
 def _coordinate(values: pl.Series, code: NumberCode) -> NDArray[np.float64]:
     numbers = as_numbers(values, code.order)
-    if (values.has_nulls() or not values.dtype.is_integer() or code.order) and (
-        blank := np.isnan(numbers)
-    ).any():
+    if (blank := np.isnan(numbers)).any():
         numbers = np.where(blank, code.fill, numbers)
     if code.low is not None and code.high is not None:
         clipped = np.maximum(numbers, code.low)

@@ -65,10 +65,21 @@ def faults(block: pl.DataFrame, expected: Expectations) -> Iterator[Finding]:
         yield Finding(_where(block[REPEAT]), "repeat: equal to an earlier row")
 
 
+def near_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> tuple[Fence, ...]:
+    """Those that a row may pass. A column's extremes are much quicker to find than its rows are to test."""
+
+    def is_near(fence: Fence) -> bool:
+        values = block.get_column(fence.column)
+        low, high = values.min(), values.max()
+        if isinstance(low, int | float) and isinstance(high, int | float):
+            return low < fence.low or high > fence.high
+        return True
+
+    return tuple(fences if len(block) <= FEW_ROWS else filter(is_near, fences))
+
+
 def beyond_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> Iterator[Finding]:
-    for fence in fences:
-        if len(block) > FEW_ROWS and _all_within(block.get_column(fence.column), fence):
-            continue
+    for fence in near_fences(block, fences):
         rows = np.flatnonzero(fence.outside(block))
         if len(rows):
             values = block.get_column(fence.column).gather(rows)
@@ -108,12 +119,6 @@ def count_reasons(texts: pl.Series) -> Counter[str]:
     return +Counter(
         {kind: int(given.str.contains(f"(^|; ){kind}: ").sum()) for kind in REASONS if len(given)}
     )
-
-
-def _all_within(values: pl.Series, fence: Fence) -> bool:
-    low, high = values.min(), values.max()
-    is_number = isinstance(low, int | float) and isinstance(high, int | float)
-    return is_number and fence.low <= low and high <= fence.high  # type: ignore[operator]
 
 
 def _where(mask: pl.Series) -> NDArray[np.intp]:
