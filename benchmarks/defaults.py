@@ -106,7 +106,8 @@ def explained(points: np.ndarray, labels: np.ndarray) -> float:
 
 def variance_ratio(table: pl.DataFrame, result: typica.Result) -> float:
     """The variance that the patterns explain in all usable columns, against what k-means on them does."""
-    points = weigh(table, screen_rows(open_for_fit(table, Options())).encoding, Options()).encode(table)
+    usable = weigh(table, screen_rows(open_for_fit(table, Options())).encoding, Options())
+    points = usable.encode(table)
     best = KMeans(result.k, n_init=10, random_state=0).fit_predict(points)
     return explained(points, result.rows["pattern"].to_numpy()) / explained(points, best)
 

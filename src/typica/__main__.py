@@ -1,5 +1,5 @@
 """python -m typica"""
 
-from typica.cli.main import main
+from typica.cli.main import run
 
-main(prog_name="typica")
+run()

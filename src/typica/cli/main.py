@@ -1,5 +1,6 @@
 """The `typica` command. Heavy libraries are imported inside each command, so that --help is quick."""
 
+import gc
 import os
 from typing import Any
 
@@ -10,14 +11,13 @@ from typica.cli import console, models, publishing, tables, tracking
 from typica.errors import TypicaError
 
 FAULT, INTERRUPTED = 2, 130
+OBJECTS_BETWEEN_COLLECTIONS = 500_000
 
 
 class _Typica(click.Group):
     """Turns each fault into a message and an exit status."""
 
     def invoke(self, ctx: click.Context) -> Any:
-        # Our matrix products are small, and idle BLAS threads would spin on the cores that kernels need.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -61,3 +61,15 @@ for command in (
     publishing.serve,
 ):
     main.add_command(command)
+
+
+def run() -> None:
+    """The command as a process of its own, which may set what a library must leave alone."""
+    # Our matrix products are small, and idle BLAS threads would spin on the cores that kernels need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make most of our objects and no garbage. Searching them for it took a fifth of a small run.
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        main(prog_name="typica")
+    finally:
+        gc.freeze()

@@ -1,13 +1,15 @@
 """On a sample: find natural groups if there are any, else the most stable cut, and give the verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from typica import progress
-from typica.cluster.choose_method import Groups, natural_groups
+from typica.cluster.choose_k import sum_of_squares
+from typica.cluster.choose_method import FEW_COLUMNS, Groups, natural_groups
+from typica.cluster.kmeans.rows import ready_rows
 from typica.cluster.stability import RECURS, Labels, adjusted_rand_index
 from typica.model.evidence import Evidence, Verdict
 from typica.options import Options
@@ -15,8 +17,13 @@ from typica.pipeline.choice import Trials, choose_k, most_clusters
 from typica.pipeline.methods import Method, choose_method, kmeans_method
 from typica.pipeline.space import Space, without
 from typica.prepare.encoding import Points
+from typica.prepare.scaling import lightened
 
 MUCH_ALIKE = 0.7  # Adjusted Rand index from which two cuts differ only at their borders and in small groups.
+MOST_SHAKY = (
+    8  # More groups than this that do not recur are clumps of like rows, unless they are flat shapes.
+)
+BARELY_EXPLAINED = 1 / 3  # Of the measures' variance: they then look much the same in every cluster.
 
 
 @dataclass(frozen=True)
@@ -28,42 +35,90 @@ class Grouping:
     evidence: Evidence
 
 
+@dataclass(frozen=True)
+class _Cut:
+    space: Space
+    groups: Groups | None
+    trials: Trials
+    k: int
+    reason: str
+
+    @property
+    def stability(self) -> float:
+        return self.trials.test(self.k).stability
+
+
 def group(
     rows: pl.DataFrame, spaces: list[Space], options: Options, table_rows: int, rng: np.random.Generator
 ) -> Grouping:
-    space, points, groups = _look_for_groups(rows, spaces, rng)
-    most = most_clusters(points, options)
-    trials = Trials(points, choose_method(points, space.encoding, groups, options, table_rows), rng)
-    k, k_reason = choose_k(trials, groups and groups.k, most, options)
+    def cut_in(space: Space, points: Points, groups: Groups | None) -> _Cut:
+        trials = Trials(points, choose_method(points, space.encoding, groups, options, table_rows), rng)
+        k, reason = choose_k(trials, groups and groups.k, most_clusters(points, options), options)
+        return _Cut(space, groups, trials, k, reason)
+
+    cut = cut_in(*_look_for_groups(rows, spaces, rng))
     if (
-        trials.test(k).stability < RECURS
-        and trials.method.peaks
+        cut.groups
+        and cut.k == cut.groups.k
+        and cut.stability < RECURS
         and options.method == options.centres == "auto"
     ):
-        trials, k, k_reason = _steadier(trials, k, options, table_rows) or (trials, k, k_reason)
+        cut = _steadier(cut, options, table_rows) or cut
+        if cut.stability < RECURS and cut.k > MOST_SHAKY and cut.trials.points.shape[1] > FEW_COLUMNS:
+            cut = cut_in(spaces[0], spaces[0].encoding.encode(rows), None)
+    if not cut.groups and options.scale == "auto" and _only_crosses_categories(cut):
+        space = replace(cut.space, encoding=lightened(cut.space.encoding, dict(options.weight)))
+        cut = cut_in(space, space.encoding.encode(rows), None)
+    return _judged(cut, options)
+
+
+def _judged(cut: _Cut, options: Options) -> Grouping:
+    """The cut with its verdict, and the evidence of its runners-up."""
+    trials, groups, k = cut.trials, cut.groups, cut.k
+    most = most_clusters(trials.points, options)
     method, is_kmeans = trials.method, trials.method.name == "kmeans"
     for runner_up in (k - 1, k + 1):
         if is_kmeans and len(options.k) != 1 and 2 <= runner_up <= most:
             trials.test(runner_up)
     if groups and len(options.k) > 1 and groups.k > options.k[-1]:
         progress.notice(f"The best k may lie past the range: the rows form {groups.k} groups. Widen --k.")
-    verdict, verdict_reason = _verdict(trials.cut(k), groups, trials.test(k).stability)
+    verdict, verdict_reason = _verdict(trials.cut(k), groups, cut.stability)
     candidates = tuple(each for _, each in sorted(trials.candidates.items()))
     curve = trials.curve(range(max(2, k - 6), max(k + 3, 9)) if is_kmeans else range(0))
-    evidence = Evidence(method.name, method.reason, k_reason, verdict, verdict_reason, candidates, curve)
-    return Grouping(space, points, trials.cut(k), method, evidence)
+    evidence = Evidence(method.name, method.reason, cut.reason, verdict, verdict_reason, candidates, curve)
+    return Grouping(cut.space, trials.points, trials.cut(k), method, evidence)
 
 
-def _steadier(shaky: Trials, k: int, options: Options, table_rows: int) -> tuple[Trials, int, str] | None:
-    """Where the groups of density peaks do not recur: a k-means cut much like them that does."""
-    reason = "Density peaks finds much the same groups, but less steadily."
-    trials = Trials(shaky.points, kmeans_method(reason, options, table_rows), shaky.rng)
+def _steadier(shaky: _Cut, options: Options, table_rows: int) -> _Cut | None:
+    """Where natural groups do not recur: a k-means cut much like them that does."""
+    k, method = (
+        shaky.k,
+        kmeans_method("k-means finds much the same groups, and more steadily.", options, table_rows),
+    )
+    trials = Trials(shaky.trials.points, method, shaky.trials.rng)
     near = [each for each in (k, k - 1, k - 2) if each >= 2 and (each in options.k or not options.k)]
-    likeness = {each: adjusted_rand_index(trials.cut(each), shaky.cut(k)) for each in near}
+    likeness = {each: adjusted_rand_index(trials.cut(each), shaky.trials.cut(k)) for each in near}
     for each in sorted(near, key=likeness.__getitem__, reverse=True):
         if likeness[each] >= MUCH_ALIKE and trials.test(each).stability >= RECURS:
-            return trials, each, f"Its clusters recur, and are closest to the {k} groups that the rows show."
+            reason = f"Its clusters recur, and are closest to the {k} groups that the rows show."
+            return replace(shaky, trials=trials, k=each, reason=shaky.reason if options.k == (k,) else reason)
     return None
+
+
+def _only_crosses_categories(cut: _Cut) -> bool:
+    """Whether the clusters are cells of a pivot table, and the measures played no part.
+
+    The first two centres follow the table's main axis. Each further one gains most by splitting off a flag.
+    """
+    encoding = cut.space.encoding
+    measures = [at for at, code in enumerate(encoding.numbers) if not code.is_coarse]
+    if cut.k < 3 or not 2 <= len(measures) < len(encoding.codes):
+        return False
+    rows = ready_rows(cut.trials.points[:, measures], None)
+    left, total = (
+        sum_of_squares(rows, labels) for labels in (cut.trials.cut(cut.k), np.zeros(len(rows.points)))
+    )
+    return left > (1 - BARELY_EXPLAINED) * total
 
 
 def _look_for_groups(

@@ -43,7 +43,7 @@ def candidate_spaces(
         weighed = weigh(probe, straight, replace(options, redundant="none"))
         return replace(space, encoding=weighed, numbers_only=True)
 
-    measures = sum(code.weight == 1 for code in core.encoding.numbers)
+    measures = sum(not code.is_coarse for code in core.encoding.numbers)
     # Where most columns are categories, or the user weighed some, a gap in a number does not speak for all.
     if 2 * measures >= len(core.encoding.codes) and not (options.weight and core.encoding.categories):
         spaces.append(plain(core))

@@ -1,6 +1,8 @@
 """Fitting an encoding: how each column is scaled, and how much it counts."""
 
+from collections.abc import Container
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,6 +21,8 @@ from typica.prepare.encoding import (
 )
 from typica.prepare.roles import RARE_SHARE, Column
 from typica.threads import parallel_map
+
+Code = TypeVar("Code", NumberCode, CategoryCode)
 
 CLIP_SHARE = 0.01  # Of each tail. Unclipped, a few extreme rows win a cluster of their own.
 SKEWED = 1.0  # Past this skewness, ratios say more than differences.
@@ -110,7 +114,18 @@ def _fit_number(values: pl.Series, scale: str, order: tuple[Level, ...]) -> Numb
     bottom, middle, top = signed_log(np.array([low, fill, high]), unit).tolist()
     spread = (top / 2 - bottom / 2) / (SPAN / 2) or 1.0
     is_coarse = not order and np.count_nonzero(ranked[1:] > ranked[:-1]) < FEW_STEPS
-    return NumberCode(values.name, fill, low, high, unit, middle, spread, COARSE if is_coarse else 1.0, order)
+    return NumberCode(
+        values.name,
+        fill,
+        low,
+        high,
+        unit,
+        middle,
+        spread,
+        COARSE if is_coarse else 1.0,
+        order,
+        bool(is_coarse),
+    )
 
 
 def _fit_category(values: pl.Series, scale: str) -> CategoryCode:
@@ -125,6 +140,16 @@ def _fit_category(values: pl.Series, scale: str) -> CategoryCode:
     if scale != "auto":
         return CategoryCode(values.name, levels, pooled, 1.0)
     return CategoryCode(values.name, levels, pooled, 2**0.5 / SPAN, COARSE)
+
+
+def lightened(encoding: Encoding, weighted: Container[str]) -> Encoding:
+    """The same, with categories and coarse numbers half as far apart, but for those that the user `weighted`."""
+
+    def lighten(code: Code) -> Code:
+        return code if code.column in weighted else replace(code, weight=code.weight / 4)
+
+    numbers = tuple(lighten(code) if code.is_coarse else code for code in encoding.numbers)
+    return Encoding(numbers, tuple(map(lighten, encoding.categories)))
 
 
 def unbent(sample: pl.DataFrame, encoding: Encoding, usual: dict[str, tuple[float, float]]) -> Encoding:
