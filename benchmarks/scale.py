@@ -6,6 +6,7 @@ The tables are generated into the work folder, which needs 25 GB, and are kept f
 """
 
 import argparse
+import logging
 import os
 import shutil
 import subprocess
@@ -35,10 +36,12 @@ PLAIN = {
 def measured(*arguments: object) -> tuple[float, float]:
     """The seconds and the peak GB of a new Python process, from its start to its end."""
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    command = [sys.executable, *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    messages = process.stderr.read()
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"{arguments} failed")
+        sys.exit(f"{arguments} failed:\n{messages}")
     return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e9
 
 
@@ -116,6 +119,17 @@ def spark_session(work: Path) -> object:
     return SparkSession.builder.master("local[*]").config(map=settings).getOrCreate()
 
 
+class Stages(logging.Handler):
+    """When each stage of a run began."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.began: dict[str, float] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.began[record.getMessage()] = time.perf_counter()
+
+
 def typica_centres(frame: object) -> np.ndarray:
     import typica
 
@@ -149,18 +163,24 @@ def spark(work: Path, shrink: int) -> Iterator[Line]:
     session = spark_session(work)
     warm_up = work / "blobs_head.parquet"
     pl.read_parquet(path, n_rows=120_000).write_parquet(warm_up, row_group_size=30_000)
-    seconds, costs = [], []
+    stages, logger = Stages(), logging.getLogger("typica")
+    logger.addHandler(stages)
+    logger.setLevel(logging.INFO)
+    starts, seconds, costs = [], [], []
     for fit in (typica_centres, mllib_centres):
         fit(session.read.parquet(str(warm_up)))
-        start = time.perf_counter()
+        starts.append(time.perf_counter())
         centres = fit(session.read.parquet(str(path)))
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.perf_counter() - starts[-1])
         costs.append(plain_cost(path, centres))
-        print(f"{fit.__name__}: {seconds[-1]:.1f} s, cost {costs[-1]:.6g}", file=sys.stderr)
-    speed, cost = seconds[1] / seconds[0], costs[0] / costs[1]
-    figure = f"{speed:.1f}x ({seconds[0]:.1f} s, MLlib {seconds[1]:.1f} s); {cost:.3f} of its cost"
-    what = f"k-means on Spark, {millions}M x 16, k = {CLUSTERS}"
-    yield what, "3x MLlib, at equal or lower cost", figure, speed >= 3 and cost <= 1
+    (whole, peer), cost = seconds, costs[0] / costs[1]
+    # MLlib's fit ends with the centres. `find` goes on to grow the rules, and to label and count every row.
+    fitting = stages.began["Growing the rules"] - starts[0]
+    for what, own in (("the centres", fitting), ("the whole `find`", whole)):
+        figure = f"{peer / own:.1f}x ({own:.1f} s, MLlib {peer:.1f} s); {cost:.3f} of its cost"
+        is_met = peer / own >= 3 and cost <= 1
+        target = "3x MLlib, at equal or lower cost"
+        yield f"k-means on Spark, {millions}M x 16, k = {CLUSTERS}: {what}", target, figure, is_met
 
 
 def main() -> None:

@@ -17,6 +17,7 @@ from typica.prepare.encoding import (
 WORDS = [f"word {number}" for number in range(12)]
 CASES = [
     ([*WORDS, None], tuple(WORDS[:3])),
+    (WORDS, (WORDS[7], None, WORDS[2])),
     ([*WORDS, None], (WORDS[4], None, WORDS[1])),
     ([*WORDS, None], tuple(WORDS[:10])),
     ([*WORDS, None], (*WORDS[:5], None, *WORDS[5:10])),

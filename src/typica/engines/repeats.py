@@ -49,7 +49,7 @@ def row_hashes(block: pl.DataFrame) -> pl.Series:
 
 
 class Hashes:
-    """The hash of every row, on disk in buckets. Every row passes through here, so they lie as bare arrays."""
+    """The hash of every row, on disk in buckets. They are so many that they lie as bare arrays."""
 
     def __init__(self, total: int) -> None:
         self._total, self._spill = total, Spill()

@@ -15,6 +15,7 @@ Points: TypeAlias = NDArray[np.float32]
 FARTHEST = 1e15  # Squares of coordinates up to here still add up within float32.
 FEW_ROWS = 64  # Python is quicker than a query on a request's few rows.
 SPARSE = 64  # Slots for each level in a hash table, so that hardly two levels want the same.
+FEW_LEVELS = 12  # Comparing a short column with each of so many is quicker than a query.
 KERNEL_ROWS = 50_000  # From here on a kernel repays its loading.
 
 
@@ -131,10 +132,17 @@ def _positions(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.integ
     if len(values) <= len(levels) + FEW_ROWS:
         position = {level: at for at, level in enumerate(levels)}
         return np.array([position.get(value, len(levels)) for value in values.to_list()], np.intp)
+    is_short = len(values) < KERNEL_ROWS
+    if is_short and values.dtype == pl.String and len(levels) <= FEW_LEVELS and not values.has_nulls():
+        places = np.full(len(values), len(levels), np.uint8)
+        for at, level in enumerate(levels):
+            if isinstance(level, str):
+                places -= (values == level).to_numpy().view(np.uint8) * np.uint8(len(levels) - at)
+        return places
     if values.dtype.is_numeric():
         values = values.cast(pl.Float64)
     known = pl.Series(levels, dtype=values.dtype, strict=False)
-    if len(values) < KERNEL_ROWS:
+    if is_short:
         found = values.replace_strict(known, range(len(levels)), default=len(levels), return_dtype=pl.Int64)
         return found.to_numpy()
     from typica.kernels.blocks import look_up

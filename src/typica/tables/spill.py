@@ -92,6 +92,8 @@ class Spill:
             else None
         )
         physical = cells.to_physical()
+        if physical.dtype == pl.Int64:
+            physical = physical.shrink_dtype()
         array = (physical.fill_null(strategy="zero") if blanks else physical).to_numpy()
         return _Column(dtype, self.put_array(array), array.dtype, blanks, levels)
 
@@ -103,7 +105,7 @@ class Spill:
             cells = cells.scatter(self.get_array(column.blanks, np.dtype(np.uint32)), None)
         if column.levels:
             return self.get_whole(column.levels).to_series().gather(cells)
-        return cells if cells.dtype == column.dtype else cells.cast(column.dtype)
+        return cells if cells.dtype == column.dtype else cells.cast(pl.Int64).cast(column.dtype)
 
     def _write(self, content: memoryview) -> Span:
         with self._lock:
