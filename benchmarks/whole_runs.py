@@ -49,7 +49,8 @@ def against_baseline(data: Path, scratch: Path, repeats: int) -> None:
             Path(name).name,
             f"{theirs[0]:.2f} s, {theirs[1]:,.0f} MB",
             f"{faster}x faster" + (", half the memory" if memory else ""),
-            f"{seconds:.2f} s, {peak:,.0f} MB: {theirs[0] / seconds:.1f}x faster, {peak / theirs[1]:.0%} of the memory",
+            f"{seconds:.2f} s, {peak:,.0f} MB: {theirs[0] / seconds:.1f}x faster, "
+            f"{peak / theirs[1]:.0%} of the memory",
             theirs[0] / seconds >= faster and (not memory or peak <= memory * theirs[1]),
         )
 

@@ -143,7 +143,7 @@ def _fit_category(values: pl.Series, scale: str) -> CategoryCode:
 
 
 def lightened(encoding: Encoding, weighted: Container[str]) -> Encoding:
-    """The same, with categories and coarse numbers half as far apart, but for those that the user `weighted`."""
+    """The same, with categories and coarse numbers half as far apart, unless the user `weighted` them."""
 
     def lighten(code: Code) -> Code:
         return code if code.column in weighted else replace(code, weight=code.weight / 4)
