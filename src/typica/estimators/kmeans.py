@@ -134,7 +134,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         rows = ready_rows(self._points(X, fitting=True), sample_weight)
         k, curve, fit = self._run(self._cluster, rows)
         if len(fit.centres) < k:
-            cause = f"no more have {self.min_cluster_size} rows" if fit.cost else "no more rows are distinct"
+            size = self.min_cluster_size
+            cause = f"no more reach min_cluster_size={size}" if size else "no more rows are distinct"
             message = f"Found {len(fit.centres)} clusters, not {k}, as {cause}."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         self.cluster_centers_, self.labels_, self.inertia_ = fit.centres, fit.labels, fit.cost

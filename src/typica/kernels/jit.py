@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numba import njit
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numpy.typing import DTypeLike, NDArray
 
 from typica import progress
@@ -30,16 +32,26 @@ def _source_stamp(path: Path) -> str:
     return sha256("".join([source, *imported]).encode()).hexdigest()
 
 
+class _KernelCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba stamps the function's own file alone, and would miss a change to a callee.
+        self._cache_file._source_stamp = _source_stamp(Path(function.__code__.co_filename))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler and scipy.linalg. Compiled code needs only the runtime.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile a function on first use. The options are those of `numba.njit`."""
 
     def compile_lazily(function: Function) -> Function:
         dispatcher = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError, OSError):  # No writable folder or no source: compile in each process.
-            stamp = _source_stamp(Path(function.__code__.co_filename))
-            dispatcher.enable_caching()
-            # Numba stamps the function's own file alone, and would miss a change to a callee.
-            dispatcher._cache._cache_file._source_stamp = stamp
+            dispatcher._cache = _KernelCache(function)
         return cast(Function, dispatcher)
 
     return compile_lazily

@@ -104,15 +104,13 @@ def _record(points: Array, weights: Array, run: Run, block: int, count: int, spa
     for slot in range(count):  # No branch here: which rows change is unpredictable.
         row, label = rows[slot], found[slot]
         moves = np.uint32(labels[row]) != label
-        expiries[row] = (gaps[slot] + drifts[np.uint64(label & (REGISTER_LANES - 1))]) * np.float32(
-            1 - _ROUNDING
-        )
+        drift = drifts[np.uint64(label & (REGISTER_LANES - 1))]
+        expiries[row] = (gaps[slot] + drift) * np.float32(1 - _ROUNDING)
         rows[np.uint64(changed)], found[np.uint64(changed)] = row, label
         changed += moves
     for slot in range(-_FETCH_AHEAD, changed):
-        if (
-            slot + _FETCH_AHEAD < changed
-        ):  # After scoring from the 16-bit copy, the rows are not in the cache.
+        # After scoring from the 16-bit copy, the rows themselves are not in the cache.
+        if slot + _FETCH_AHEAD < changed:
             fetch_row(points, rows[np.uint64(slot + _FETCH_AHEAD)])
         if slot < 0:
             continue

@@ -2,6 +2,7 @@
 
 Vectors take arithmetic and comparisons, and a scalar beside a vector is spread over its lanes.
 An index is a number or a tuple; axes left out are 0, and nothing is checked.
+Kernels cast indices to unsigned where it counts, since Numba tests each signed one for being negative.
 """
 
 import operator
