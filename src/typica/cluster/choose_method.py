@@ -22,7 +22,7 @@ LEAST_APART = 0.05
 # A group that is this nearly the rows with one value of one column does not count. One fact echoed in
 # several columns, such as "has no internet", leaves a gap, but is no reason to leave the other rows uncut.
 RESTATES = 0.95
-# Neither holds for compact groups that account for this share of the variance: a smaller share of rows will do.
+# Neither holds for compact groups that account for this share of the variance: fewer rows will do.
 ACCOUNTS_FOR, LEAST_FAR_APART = 0.5, 0.01
 LOOSE = 10.0  # A small group with this many times the variance of the largest is a tail of outliers.
 

@@ -28,7 +28,7 @@ def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
 
 @intrinsic
 def scan_leaf(_: Any, tiles: Any, leaf: Any, row: Any, limit: Any, out: Any) -> Any:
-    """Store the squared distances from `row` to the rows of tiles[leaf]; return a bit for each under `limit`."""
+    """Store the squared distances from `row` to those of tiles[leaf]; set a bit for each under `limit`."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         columns = context.make_array(row)(context, builder, args[2]).nitems
@@ -54,7 +54,7 @@ def scan_leaf(_: Any, tiles: Any, leaf: Any, row: Any, limit: Any, out: Any) -> 
 
 @intrinsic
 def insert_sorted(_: Any, keys: Any, key: Any) -> Any:
-    """Put `key` into ascending `keys`, dropping the largest, without a branch. len(keys) is a multiple of KEYS."""
+    """Put `key` into ascending `keys`, a multiple of KEYS long, and drop the largest. It has no branch."""
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         array = context.make_array(keys)(context, builder, args[0])

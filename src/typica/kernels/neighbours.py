@@ -71,7 +71,7 @@ def search_tree(
     indices: Integers,
     distances: Floats,
 ) -> None:
-    """Find each query's nearest rows other than row selves[q], scanning at most `budget` leaves, nearest first.
+    """Find each query's nearest rows other than row selves[q], in the nearest `budget` leaves at most.
 
     tiles is (leaves, columns, LEAF), and `keys` is scratch space. Answers go to row selves[q] of the
     outputs, or to row q where selves[q] is negative.

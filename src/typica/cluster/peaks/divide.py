@@ -96,13 +96,13 @@ def divide(table: Smoothed, graph: Graph, rows: Integers, independent: bool) -> 
 
 
 def _whitened_spread(mixture: Mixture, points: Floats) -> float:
-    """The spread of log density once no column dwarfs the rest, which makes a bell look like a line."""
+    """The spread of log density once no column dwarfs the rest and makes a bell look like a line."""
     variances, axes = np.linalg.eigh(np.average(mixture.covariances, axis=0, weights=mixture.counts))
     return neighbour_graph(points[:SPREAD_ROWS] @ (axes / np.sqrt(variances))).spread()
 
 
 def _join(links: Links, piece: _Piece, allowance: float = 0.0) -> tuple[Integers, Integers]:
-    """Each component's group, and its set of groups that no sure valley divides."""
+    """Each component's group, and its set of groups that no gap divides."""
     group, heights, sizes = np.arange(len(piece.sizes)), links.heights.copy(), piece.sizes.copy()
     least, unsure = min(SLIVER / piece.share, 1 / len(sizes)), []
     for link, pair in enumerate(links.pairs):
@@ -125,7 +125,7 @@ def _join(links: Links, piece: _Piece, allowance: float = 0.0) -> tuple[Integers
 
 
 def _log_odds(piece: _Piece, valley: float, depth: float, unlike: float) -> float:
-    """That a link runs between two groups. The weights are a logistic fit, rounded."""
+    """That a link parts two groups. The weights are a logistic fit, rounded."""
     return float(
         # Any shape can be tiled with components, but only bell-shaped groups are like them.
         10 * np.log(np.clip(piece.spread / BELL_SPREAD, 0.01, 1))

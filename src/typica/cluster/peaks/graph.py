@@ -40,9 +40,9 @@ class Graph:
         return float(np.clip(1 / self.flatness[rows].mean(), 1, self.columns))
 
     def spread(self, rows: Integers | slice = slice(None)) -> float:
-        """The deviation of these rows' log density, from its 20th and 80th percentiles so that noise is left out."""
+        """The deviation of these rows' log density, from percentiles that leave the noise out."""
         low, high = np.percentile(np.log(self.distance[rows, :CLOSE].mean(axis=1)), [20, 80])
-        return self.dimension(rows) * float(high - low) / 1.68
+        return self.dimension(rows) * float(high - low) / 1.68  # Deviations between them.
 
 
 @dataclass(frozen=True)

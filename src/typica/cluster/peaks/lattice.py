@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from typica.cluster.peaks.result import Floats, Integers
 
-# A value's step to the next looks past stray values with up to this share of its rows, as 1/11 among twelfths.
+# A value's step to the next looks past stray values with up to this share of its rows, as 1/11 in twelfths.
 STRAY_SHARE = 1 / 12
 # A gap beside a value is a step of the lattice up to this multiple of the next widest gap nearby.
 WIDEST_STEP = 2.0

@@ -48,7 +48,7 @@ class Mixture:
 
 
 def fit_mixture(points: Floats, blur: Floats) -> Mixture:
-    """Fit rows in random order, centred and of about unit spread, as if each had noise of covariance `blur`."""
+    """Fit rows in random order, centred and of unit spread, as if each had noise of covariance `blur`."""
     rows, columns = points.shape
     products, cells = _products(points), _cells(points)
     moments = (np.eye(cells.max() + 1)[cells].T @ products).reshape(-1, columns + 1, columns + 1)
@@ -136,7 +136,7 @@ def _mixture(counts: Floats, moments: Floats, blur: Floats, strength: float) -> 
 
 
 def _evidence(counts: Floats, scatters: Floats, pooled: Floats, strength: float, whole: float) -> Floats:
-    """Each component's log marginal likelihood: an inverse Wishart prior, and a mean anywhere in the table."""
+    """Each component's log marginal likelihood: an inverse Wishart prior, and a mean anywhere."""
     columns = len(pooled)
     halves, freedom = np.arange(columns) / 2, strength + columns + 1
     volume = log_det(scatters + strength * pooled)

@@ -21,7 +21,7 @@ def is_drawn_in_lines(mixture: Mixture) -> bool:
 
 
 def join_strokes(mixture: Mixture, links: Links) -> Integers:
-    """Each component's stroke. Ends are paired, the smoothest continuation first; a stub joins a neighbour."""
+    """Each component's stroke. Ends are paired, the smoothest first; a stub joins a neighbour."""
     directions, slender = _directions(mixture)
     chords = mixture.means[links.pairs[:, 1]] - mixture.means[links.pairs[:, 0]]
     lengths = np.linalg.norm(chords, axis=1) + 1e-12

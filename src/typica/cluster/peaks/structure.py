@@ -10,9 +10,10 @@ from typica.cluster.peaks.independence import columns_are_independent, has_colum
 from typica.cluster.peaks.lattice import Smoothed, smooth
 from typica.cluster.peaks.mixture import MOST_CELLS
 from typica.cluster.peaks.result import Floats, Integers
-from typica.cluster.peaks.subspace import GRAPH_AXES, principal_axes
+from typica.cluster.peaks.subspace import GRAPH_AXES, MIXTURE_AXES, principal_axes
 
 # A mixture that makes this many groups may have had too few cells for them all, so each is divided again.
+# So is each of many groups in many columns, which the mixture's few axes may not have shown whole.
 CROWDED = MOST_CELLS // 2
 # Where the columns show nothing, a valley needs this many times the evidence. A small, far group has it.
 DOUBT = 4.0
@@ -57,7 +58,8 @@ def _divide_each(prepared: Prepared, graph: Graph, rows: Integers, pieces: Integ
     for piece in np.unique(pieces):
         own = np.flatnonzero(pieces == piece)
         found = divide(prepared.table, graph, rows[own], prepared.independent)
-        if len(np.unique(found.gaps)) >= CROWDED:
+        count, columns = len(np.unique(found.gaps)), prepared.table.points.shape[1]
+        if count >= CROWDED or (count > MIXTURE_AXES[0] and columns > MIXTURE_AXES[1]):
             found = _divide_each(prepared, graph, rows[own], found.gaps)
         labels[:, own] = np.stack([found.gaps, found.groups, found.components]) + piece * len(rows)
     return Division(*(np.unique(each, return_inverse=True)[1] for each in labels))
