@@ -15,7 +15,7 @@ import polars as pl
 import typica
 from typica.options import Options
 from typica.rules.tree import route
-from typica.tracking.alerts import share_alerts
+from typica.tracking.alerts import mark_fresh, share_alerts
 from typica.tracking.counting import by_day, dated_rows
 from typica.tracking.history import History
 from typica.tracking.newcomers import find_surges
@@ -28,6 +28,7 @@ TABLES = {
     "hotel": ("hotel_bookings.csv.gz", "reservation_status_date"),
     "bike": ("bike_sharing_hourly.csv", "dteday"),
 }
+WATCHED = 12  # Weeks in which false live warnings are counted.
 Row = tuple[str, str, str, bool | None]
 
 
@@ -135,7 +136,7 @@ def newcomers(data: Path, runs: int, every: str) -> Iterator[Row]:
         table = labelled(data, name)
         encoding = table.model.learnt.labelling.clusters.encoding
         rows = table.rows.select(encoding.columns)
-        for kind in ("far value", "unseen category", "new combination"):
+        for kind in ("a far value", "an unseen category", "a new combination"):
             for _ in range(max(runs // 50, 1)):
                 new = _new_kind(rows, [code.column for code in encoding.numbers], kind, rng)
                 usual = rows[rng.integers(len(rows), size=len(days) - len(new))]
@@ -162,13 +163,13 @@ def newcomers(data: Path, runs: int, every: str) -> Iterator[Row]:
     )
     yield what, "90%", f"{share:.1%}", share >= 0.9
     for kind, tally in tallies.items():
-        yield f"of which a {kind}", "", "{:.0%} found, {:.0%} described".format(*np.mean(tally, 0)), None
+        yield f"of which {kind}", "", "{:.0%} found, {:.0%} described".format(*np.mean(tally, 0)), None
 
 
 def _new_kind(rows: pl.DataFrame, numbers: list[str], kind: str, rng: np.random.Generator) -> pl.DataFrame:
     """150 rows like one real row, but for what makes them new."""
     new = rows[np.full(150, rng.integers(len(rows)))]
-    if kind == "new combination":
+    if kind == "a new combination":
         # Of 300 rows whose cells come from different real rows, the one farthest from any real row.
         mixed = pl.DataFrame([cells.gather(rng.integers(len(rows), size=300)) for cells in rows])
         both = pl.concat([mixed, rows[rng.integers(len(rows), size=3000)]])
@@ -178,10 +179,10 @@ def _new_kind(rows: pl.DataFrame, numbers: list[str], kind: str, rng: np.random.
         new = mixed[np.full(150, gaps.min(1).argmax())]
     for name in numbers:
         new = new.with_columns(new[name] * rng.lognormal(0, 0.05, 150))
-    if kind == "far value":
+    if kind == "a far value":
         cells = rows[str(rng.choice(numbers))]
         return new.with_columns(pl.Series(cells.name, cells.quantile(0.999) * rng.uniform(1.5, 2, 150)))
-    if kind == "unseen category":
+    if kind == "an unseen category":
         cells = rows[str(rng.choice([name for name in rows.columns if name not in numbers]))]
         return new.with_columns(
             pl.lit("Novel" if cells.dtype == pl.String else cells.max() + 1).alias(cells.name)
@@ -208,20 +209,17 @@ def _meets(rows: pl.DataFrame, conditions) -> np.ndarray:
 def delay(data: Path, runs: int, every: str) -> Iterator[Row]:
     """Weeks of 500 rows. Watching starts after 24, and in half of the runs the share then moves."""
     for mix in ([0.2, 0.8], [0.2, 0.35, 0.25, 0.2]):
-        rng, mix, runs = np.random.default_rng(0), np.array(mix), min(runs, 400)
+        rng, mix = np.random.default_rng(0), np.array(mix)
         moved = np.r_[0.23, mix[1:] * 0.77 / 0.8]
         quiet, changed = (_weeks(rng, runs, mix, after) for after in (mix, moved))
         rate = np.mean([_first_warning(counts[: 7 * (24 + WATCHED)]) <= WATCHED for counts in quiet])
         limit = np.quantile(_chi_squared(quiet)[:, :WATCHED].max(1), 1 - rate)
         passed = _chi_squared(changed) > limit
         theirs = np.where(passed.any(1), passed.argmax(1) + 1, passed.shape[1]).mean()
-        ours = np.mean([_first_warning(counts) for counts in changed])
+        ours = np.mean([_first_warning(counts) for counts in changed[:400]])
         what = f"periods to the first live warning, 20% to 23%, {len(mix)} patterns"
-        figure = f"{ours:.1f} against {theirs:.1f}, each with a false alarm in {rate:.0%} of years"
+        figure = f"{ours:.1f} against {theirs:.1f}, at {rate:.1%} false alarms in {WATCHED} weeks"
         yield what, "half of chi-squared's", figure, ours <= theirs / 2
-
-
-WATCHED = 12
 
 
 def _weeks(rng: np.random.Generator, runs: int, before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -234,8 +232,11 @@ def _weeks(rng: np.random.Generator, runs: int, before: np.ndarray, after: np.nd
 def _first_warning(counts: np.ndarray) -> int:
     moments, weeks = (np.arange(len(counts)) + 4) * DAY, len(counts) // 7
     history = History(moments, moments, counts, counts[..., None])
-    for week in range(25, weeks + 1):
-        if share_alerts(history.take(np.arange(7 * week)), range(counts.shape[1]), "week"):
+    raised = ()
+    for week in range(24, weeks + 1):
+        alerts = share_alerts(history.take(np.arange(7 * week)), range(counts.shape[1]), "week")
+        alerts, raised = mark_fresh(alerts, raised, "week")
+        if week > 24 and any(alert.fresh for alert in alerts):
             return week - 24
     return weeks - 23
 

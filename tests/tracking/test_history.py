@@ -10,6 +10,12 @@ from dated_rows import monthly_rows
 
 import typica
 from typica.cli.tracking import track
+from typica.engines.passes import TablePasses
+from typica.engines.stream import StreamEngine
+from typica.tables.source import open_table
+from typica.tracking.clock import Clock
+from typica.tracking.track import Dated
+from typica.tracking.track import track as track_table
 
 USUAL, SHIFTED = [3, 3, 3], [6, 3, 3]
 ROWS = monthly_rows([USUAL] * 8 + [SHIFTED] * 2, 1500)
@@ -155,6 +161,15 @@ def test_find_again_sets_aside_a_history_of_other_rules(folder):
     typica.find(ROWS, k=2).save(folder)
     assert typica.load(folder).tracking is None
     assert typica.load(folder / "earlier-1").tracking.periods[0].rows == 1500
+
+
+def test_a_streamed_table_gives_the_same_tracking(result, tmp_path):
+    ROWS.write_parquet(tmp_path / "rows.parquet")
+    table = open_table(tmp_path / "rows.parquet")
+    streamed = Dated(StreamEngine(TablePasses(table, 2, False), 2, False), Clock(("day",)), table.name)
+    assert track_table(result.learnt, streamed, "month") == result.model.track(
+        ROWS, time="day", every="month"
+    )
 
 
 def test_a_roll_up_is_made_within_each_period():

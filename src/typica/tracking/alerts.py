@@ -11,7 +11,7 @@ from typica.tracking.history import History
 from typica.tracking.moves import Move, find_moves
 from typica.tracking.periods import LENGTHS, Every, period_name, period_numbers, period_start
 from typica.tracking.records import Alert, AlertKind
-from typica.tracking.seasons import NEAR, SEASONAL_MOVES, mark_seasons, periods_a_year, yearly_moves
+from typica.tracking.seasons import NEAR, REPEATED, SEASONAL_MOVES, mark_seasons, periods_a_year, yearly_moves
 from typica.tracking.series import Series, day_series
 
 FALSE_ALARMS = 0.04  # The chance of any alert of these kinds where nothing changes. `new` has a further 1%.
@@ -98,6 +98,8 @@ def _explains(series: Series, move: Move, gap: Move, every: Every) -> bool:
     """Whether a move already tells why a year differs from the one before."""
     year, numbers = periods_a_year(every), series.numbers
     first, last = numbers[move.start] - numbers[gap.start], numbers[move.end] - numbers[gap.start]
+    if abs(move.after - move.before) < REPEATED * abs(gap.after - gap.before):
+        return False
     if move.rising == gap.rising:
         return bool(first <= NEAR * year and last >= -year)
     return bool(first + year <= NEAR * year and last + year >= -NEAR * year)

@@ -8,6 +8,7 @@ from typica.model.file import read_model
 from typica.model.learnt import Learnt
 from typica.options import Options
 from typica.pipeline.find import Finish, Found, count_labels, find
+from typica.tables.files import STANDARD_INPUT
 from typica.threads import use_threads
 from typica.tracking.records import Lineage, Tracking
 
@@ -25,11 +26,21 @@ def find_and_follow(
             from typica.tracking.lineage import follow
 
             found, lineage = follow(previous, found)
-        if options.time or options.every != "auto":
+        is_tracked = options.time or options.every != "auto"
+        if is_tracked and found.learnt.rollup and _is_piped(source):
+            progress.notice(
+                "Tracking a roll-up reads the lines again, which a pipe cannot give; name a file."
+            )
+        elif is_tracked:
             from typica.tracking.track import track_found
 
             tracking = track_found(found, source, options)
     return replace(found, notices=tuple(notices)), tracking, lineage
+
+
+def _is_piped(source: Any) -> bool:
+    sources = source if isinstance(source, list | tuple) else [source]
+    return any(isinstance(one, str) and one == STANDARD_INPUT for one in sources)
 
 
 def _previous(model: Any) -> Learnt | None:
