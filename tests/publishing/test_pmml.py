@@ -28,7 +28,7 @@ def score(require):
     def scored(text, table, output="pattern"):
         # It would read JSON's null as false, so a blank is left out.
         sent = [{name: cell for name, cell in row.items() if cell is not None} for row in table.to_dicts()]
-        rows = json.loads(Model.fromString(text.decode()).predict(json.dumps(sent)))
+        rows = json.loads(Model.fromString(text.decode()).predict(json.dumps(sent, default=str)))
         return [row[output] for row in rows]
 
     yield scored

@@ -57,6 +57,12 @@ def test_a_single_row_an_empty_array_and_an_echo(client, shop):
     assert post(client, "age,spend,plan\n", CSV, accept=JSON).json() == []
 
 
+def test_a_key_may_be_left_out_of_some_rows(client):
+    for first in (None, 5, "5"):
+        answer = client.post("/apply", json=[GOOD | {"customer_id": first}, GOOD]).json()
+        assert [row["customer_id"] for row in answer] == [first and 5, None]
+
+
 def test_a_blank_and_an_unseen_category_are_labelled_and_marked(client):
     rows = [GOOD | {"age": None}, GOOD | {"plan": "tin"}, GOOD | {"age": float("nan")}]
     reviews = [row["review"] for row in post(client, json.dumps(rows)).json()]

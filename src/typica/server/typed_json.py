@@ -34,9 +34,8 @@ class _Column:
     def series(self, cells: list[Any]) -> pl.Series:
         try:
             values = pl.Series(self.name, cells, self.dtype)
-        except TypeError:
-            if self.unquote is None or msgspec.UNSET in cells:
-                raise
+        except (TypeError, ValueError):  # Some are between quotes.
+            assert self.unquote
             numbers = [
                 None if cell is None or not str(cell).strip() else self.unquote(cell) for cell in cells
             ]
@@ -49,6 +48,7 @@ class TypedJson:
         needed, labelling = needed_columns(learnt), learnt.labelling
         read = {*needed, *(fence.column for fence in labelling.fences), learnt.key}
         planned = [_plan(name, learnt) for name in learnt.cleaning if name in read]
+        self._needed = set(needed)
         self._key, self._columns = learnt.key, [column for column in planned if column]
         # The schema lets in no unseen value of these categories, so labelling need not look for any.
         checked = {each.name for each in self._columns if each.dtype == pl.String and not each.cleaning}
@@ -82,14 +82,11 @@ class TypedJson:
         columns = []
         cells_of = zip(*map(msgspec.structs.astuple, rows), strict=True)
         for column, cells in zip(self._columns, cells_of, strict=True):
-            if cells[0] is msgspec.UNSET:
+            if column.name not in self._needed and msgspec.UNSET in cells:
                 if len(set(cells)) > 1 or _is_spelt_otherwise(column.name, body):
                     return None
                 continue
-            try:
-                values = column.series(list(cells))
-            except TypeError:  # Some rows lack the column, and others have it.
-                return None
+            values = column.series(list(cells))
             if column.name == self._key and len(values) > 1 and values.n_unique() < len(values):
                 return None
             columns.append(values)
