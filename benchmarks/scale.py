@@ -1,6 +1,6 @@
 """Tables larger than memory, and Spark: memory, growth, speed, and agreement with a run in memory.
 
-python benchmarks/scale.py --work FOLDER [--only parquet csv same spark] [--shrink 10]
+python benchmarks/scale.py --work FOLDER [--only SECTION ...] [--shrink 10]
 
 The tables are generated into the work folder, which needs 25 GB, and are kept for the next run.
 """
@@ -23,6 +23,7 @@ from scale_tables import table
 Line = tuple[str, str, str, bool]  # What, target, figure, and whether it is met.
 
 MILLIONS = {"parquet": 100, "csv": 61}  # The CSV file then has 5 GB.
+FIND = ("-m", "typica", "find")
 REWRITE = "import sys, polars as pl; pl.scan_{0}(sys.argv[1]).sink_{0}(sys.argv[2])"
 CLUSTERS = 20
 # Plain k-means on the numbers as they are, which is the problem that MLlib solves.
@@ -53,29 +54,42 @@ def made(work: Path, kind: str, millions: int, form: str) -> Path:
     return table(work, kind, millions, form)
 
 
-def streaming(work: Path, form: str, shrink: int) -> Iterator[Line]:
+def prepared(work: Path, form: str, shrink: int) -> tuple[Path, str]:
+    """The large table, in the system's cache, and what to call it. The kernels are compiled."""
     millions = MILLIONS[form] // shrink
-    tenth = max(millions // 10, 1)
-    small, large = made(work, "mixed", tenth, form), made(work, "mixed", millions, form)
-    what = f"{millions}M x 12 {'CSV' if form == 'csv' else 'Parquet'}, {large.stat().st_size / 1e9:.1f} GB"
-    find, output = ("-m", "typica", "find"), work / "output"
-    measured(*find, small)  # Compiles the kernels.
-    with large.open("rb") as file:
-        while file.read(1 << 24):  # Both sides find the file in the system's cache.
+    path = made(work, "mixed", millions, form)
+    measured(*FIND, made(work, "mixed", 3, form))
+    with path.open("rb") as file:
+        while file.read(1 << 24):
             pass
-    (small_seconds, _), (seconds, peak) = measured(*find, small), measured(*find, large)
-    writing_seconds, writing_peak = measured(*find, large, "-o", output)
-    shutil.rmtree(output)
-    peer_seconds, _ = measured("-c", REWRITE.format(form), large, work / "rewritten")
-    (work / "rewritten").unlink()
-    figure = f"{peak:.2f} GB; {writing_peak:.2f} GB with labels written"
-    yield f"{what}: peak memory", "under 2 GB", figure, max(peak, writing_peak) < 2
+    return (
+        path,
+        f"{millions}M x 12 {'CSV' if form == 'csv' else 'Parquet'}, {path.stat().st_size / 1e9:.1f} GB",
+    )
+
+
+def finding(work: Path, form: str, shrink: int) -> Iterator[Line]:
+    tenth = max(MILLIONS[form] // shrink // 10, 1)
+    small, (large, what) = made(work, "mixed", tenth, form), prepared(work, form, shrink)
+    (small_seconds, _), (seconds, peak) = measured(*FIND, small), measured(*FIND, large)
+    yield f"{what}: peak memory", "under 2 GB", f"{peak:.2f} GB", peak < 2
     growth = seconds / small_seconds
     figure = f"{growth:.1f}x ({small_seconds:.1f} s, {seconds:.1f} s)"
     yield f"{what}: time against {tenth}M rows", "at most 11x", figure, growth <= 11
-    ratio = writing_seconds / peer_seconds
-    figure = f"{ratio:.2f}x ({writing_seconds:.1f} s, Polars {peer_seconds:.1f} s)"
-    yield f"{what}: labels written, against Polars rewriting it", "at most 3x", figure, ratio <= 3
+
+
+def writing(work: Path, form: str, shrink: int) -> Iterator[Line]:
+    large, what = prepared(work, form, shrink)
+    seconds, peak = measured(*FIND, large, "-o", work / "output")
+    shutil.rmtree(work / "output")
+    # The second run finds the memory that the first one freed, which is quicker to take than fresh memory.
+    peer = ("-c", REWRITE.format(form), large, work / "rewritten")
+    peer_seconds = min(measured(*peer)[0] for _ in range(2))
+    (work / "rewritten").unlink()
+    yield f"{what}, labels written: peak memory", "under 2 GB", f"{peak:.2f} GB", peak < 2
+    ratio = seconds / peer_seconds
+    figure = f"{ratio:.2f}x ({seconds:.1f} s, Polars {peer_seconds:.1f} s)"
+    yield f"{what}, labels written: against Polars rewriting it", "at most 3x", figure, ratio <= 3
 
 
 def own_cost(result: object, rows: pl.DataFrame) -> float:
@@ -184,7 +198,7 @@ def spark(work: Path, shrink: int) -> Iterator[Line]:
 
 
 def main() -> None:
-    sections = ("parquet", "csv", "same", "spark")
+    sections = ("parquet", "parquet-written", "csv", "csv-written", "same", "spark")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", help="not used: this benchmark generates its tables")
     parser.add_argument("--work", type=Path, default=Path(tempfile.gettempdir()) / "typica-scale")
@@ -193,8 +207,8 @@ def main() -> None:
     given = parser.parse_args()
     work = given.work.resolve()
     runs = {
-        "parquet": streaming(work, "parquet", given.shrink),
-        "csv": streaming(work, "csv", given.shrink),
+        **{form: finding(work, form, given.shrink) for form in MILLIONS},
+        **{f"{form}-written": writing(work, form, given.shrink) for form in MILLIONS},
         "same": same(work),
         "spark": spark(work, given.shrink),
     }

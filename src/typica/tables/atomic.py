@@ -8,8 +8,11 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from typica.errors import TypicaError
+
+_CACHED_BYTES = 64 << 20  # A smaller output displaces little, and may soon be read again.
 
 
 def _cannot_write(path: Path, error: OSError) -> TypicaError:
@@ -40,6 +43,13 @@ def _staging(folder: Path, target: Path) -> Iterator[Path]:
         for parent in made:
             with suppress(OSError):
                 parent.rmdir()
+
+
+def release_written(file: BinaryIO) -> None:
+    """Send a large output to the disk as it grows, so that it does not push the input out of the cache."""
+    if hasattr(os, "posix_fadvise") and os.fstat(file.fileno()).st_size > _CACHED_BYTES:
+        with suppress(OSError):  # It is only advice.
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _settle(new: Path, old: Path) -> None:

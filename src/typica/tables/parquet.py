@@ -10,6 +10,8 @@ from queue import Empty, Full, Queue
 
 import polars as pl
 
+from typica.tables.atomic import release_written
+
 _LEVEL = 1  # Of zstd. The default, 3, takes a third longer, for files that are hardly smaller.
 _GLANCE_SECONDS = 0.05  # Between looks at whether the other side has failed.
 
@@ -51,6 +53,7 @@ def _write(batches: Iterator[pl.DataFrame], path: Path) -> None:
                         pass
                     if sinking.done():
                         break
+                    release_written(file)
             finally:
                 ended = True
         sinking.result()

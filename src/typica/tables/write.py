@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from typica.errors import TypicaError
-from typica.tables.atomic import whole_file
+from typica.tables.atomic import release_written, whole_file
 from typica.tables.clean import as_text
 from typica.tables.formulas import guard
 from typica.tables.overlap import overlapped
@@ -59,6 +59,7 @@ def _write_delimited(batches: Batches, path: Path) -> None:
         file.write(codecs.BOM_UTF8)
         for lines in overlapped(spelt, chain([header, first], batches), thread_count()):
             lines.write_csv(file, include_header=False, separator=separator, datetime_format=_DATETIME)
+            release_written(file)
 
 
 def _spelt(cells: pl.Series) -> pl.Series:
