@@ -17,7 +17,7 @@ from typica.cluster.kmeans.assign import Partition, UnusableValue, distances, la
 from typica.cluster.kmeans.fit import Settings, fit_from, fit_kmeans
 from typica.cluster.kmeans.iteration import MAX_ITER, TOL
 from typica.cluster.kmeans.rows import Rows, ready_rows
-from typica.cluster.kmeans.scoring import always_compile
+from typica.cluster.kmeans.scoring import LEAST_ROWS, always_compile
 from typica.cluster.kmeans.seeding import CONFIDENCE
 from typica.errors import TypicaError
 from typica.kernels.jit import Array, kernel_input
@@ -145,7 +145,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
 
     def predict(self, X: Any) -> Array:
         """The number of each row's nearest centre."""
-        labels: Array = self._run(label, *self._with_centres(X))
+        points, centres = self._with_centres(X)
+        if points is X and len(points) < LEAST_ROWS:  # No setting applies, and a request may be waiting.
+            return label(points, centres)
+        labels: Array = self._run(label, points, centres)
         return labels
 
     def transform(self, X: Any) -> Array:
@@ -190,7 +193,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             if fitting:
                 self.n_features_in_ = X.shape[1]
             if X.shape[1] == getattr(self, "n_features_in_", X.shape[1]):
-                return kernel_input(X, X.dtype)
+                return X if X.flags.carray else kernel_input(X, X.dtype)
         if issparse(X):
             raise TypicaError(
                 "sparse input is not supported; pass X.toarray(), or reduce it with TruncatedSVD"
@@ -202,10 +205,12 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         if not hasattr(self, "cluster_centers_"):
             check_is_fitted(self)
         points, centres = self._points(X, fitting=False), np.asarray(self.cluster_centers_)
-        if centres.shape[1:] != points.shape[1:] or not len(centres):
+        if centres.ndim != 2 or centres.shape[1] != points.shape[1] or not len(centres):
             raise TypicaError(
                 f"cluster_centers_ has shape {centres.shape}, but X has {points.shape[1]} columns"
             )
+        if points.dtype is centres.dtype and centres.flags.carray:
+            return points, centres
         if points.dtype != centres.dtype:
             points = kernel_input(points, np.float64)
         return points, kernel_input(centres, points.dtype)
