@@ -74,7 +74,7 @@ class Options:
     sampling: str = _method("How to draw the sample.", "systematic")
     reduce: str = _method("Rank columns, and keep the best.", "discernibility", "importance", "both", "none")
     k_rule: str = _method("How to choose k.", "threshold")
-    init: str = _method("How to seed k-means.", "hierarchical", "k-means++", "random")
+    init: str = _method("How to seed k-means.", "hierarchical", "published", "k-means++", "random")
     min_cluster_size: int | None = _option("method", read.whole(1), "Fewest rows in a k-means cluster.")
     centres: str = _method("How density peaks picks centres; residual is the published way.", "residual")
     split: str = _method("How to split the rule tree.", "discernibility", "importance", "closest")
