@@ -20,6 +20,7 @@ CASES = {
     "40-columns": ("awkward/canada_immigration_titlerows.xlsx", {}),
     "16-clusters": ("business/cc_general.csv", {"k": 16}),
     "hotel-by-month": ("time/hotel_bookings.csv.gz", {"time": ["reservation_status_date"]}),
+    "diamonds-by-peaks": ("large/diamonds.csv", {"method": "peaks"}),
     "generated-3M": ((3_000_000, 10), {"k": 6}),
     "generated-wide": ((20_000, 200), {"k": 6}),
     "generated-100-clusters": ((20_000, 10), {"k": 100}),

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import numpy as np
@@ -111,6 +113,13 @@ def test_the_printed_command_and_call_repeat_the_run(make_shoppers, tmp_path):
     again = typica.load(tmp_path / "again")
     assert again.patterns == result.patterns
     assert eval(python_call(again.learnt)).learnt == result.learnt
+
+
+def test_the_printed_call_reads_a_database_again(make_shoppers, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        make_shoppers().drop("day").to_pandas().to_sql("all shoppers", connection, index=False)
+    result = typica.find(f"sqlite:///{tmp_path}/shop.db", table="all shoppers", k=3)
+    assert eval(python_call(result.learnt)).patterns == result.patterns
 
 
 @pytest.mark.parametrize(

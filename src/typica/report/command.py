@@ -1,5 +1,6 @@
 """The command and the Python call that repeat a run."""
 
+import re
 import shlex
 from collections.abc import Iterator
 from typing import Any
@@ -12,8 +13,8 @@ def shell_command(learnt: Learnt) -> str | None:
     """None where the run took a frame or a clusterer, which only Python can pass."""
     if learnt.source.origin == "frame" or _own_clusterer(learnt):
         return None
-    name = learnt.source.name
-    words = ["typica", "find", "./" * name.startswith("-") + name]
+    name = _source(learnt)
+    words = ["typica", "find", "./" * (name.startswith("-") and name != "-") + name]
     for option, value in _options(learnt).items():
         for text in _typed(option, value):
             words += [f"{flag(option)}={text}"] if text.startswith("-") else [flag(option), text]
@@ -21,11 +22,21 @@ def shell_command(learnt: Learnt) -> str | None:
 
 
 def python_call(learnt: Learnt) -> str:
-    arguments = ["table" if learnt.source.origin == "frame" else repr(learnt.source.name)]
+    arguments = ["table" if learnt.source.origin == "frame" else repr(_source(learnt))]
     for option, value in _options(learnt).items():
         is_object = option == "method" and _own_clusterer(learnt)
         arguments.append(f"{option}={value}(...)" if is_object else f"{option}={value!r}")
     return f"typica.find({', '.join(arguments)})"
+
+
+def _source(learnt: Learnt) -> str:
+    """As it would be typed. A model does not list the sources of a collection, so they get a placeholder."""
+    source = learnt.source
+    if source.format == "mixed":
+        return "SOURCES"
+    if source.origin == "database":
+        return re.sub(r" \[.*\]$", "", source.name)  # The table or query, which has an option of its own.
+    return "-" if source.name == "standard input" else source.name
 
 
 def _own_clusterer(learnt: Learnt) -> bool:

@@ -1,6 +1,7 @@
 """Why this many clusters: the elbow curve, and how well each candidate recurs."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from typica.cluster.stability import RECURS
 from typica.model.evidence import Candidate
@@ -20,7 +21,10 @@ def elbow_chart(curve: Mapping[int, float], k: int, is_share: bool = True) -> Dr
     )
     frame = draw_frame(drawing, number_axis(ks[0] - 0.4, ks[-1] + 0.4, ACROSS, 12, whole=True), up)
     points = [frame.at(each, curve[each]) for each in ks]
-    drawing.line(points, ACCENT, 2)
+    usual = min(after - before for before, after in pairwise(ks))
+    for (before, after), ends in zip(pairwise(ks), pairwise(points), strict=True):
+        # A dashed stretch passes over numbers that were not tried.
+        drawing.line(ends, ACCENT, 2, dashed=after - before > usual)
     drawing.dots(points, ACCENT, 6 if len(points) < 40 else 3)
     if k in curve:
         mark_choice(drawing, frame, k, curve[k], f"{k} chosen")
@@ -33,8 +37,8 @@ def mark_choice(drawing: Drawing, frame: Frame, x: float, y: float, label: str) 
     for fill, size in ((INK, 15), (PAPER, 11), (INK, 6)):
         drawing.dots([point], fill, size)
     side = 1 if point[0] < frame.right - 100 else -1
-    height = max(point[1] - 16, frame.top - 4)
-    drawing.text(point[0] + 11 * side, height, label, anchor="start" if side > 0 else "end", bold=True)
+    height = max(point[1] - (16 if side > 0 else 24), frame.top - 4)
+    drawing.text(point[0] + 11, height, label, anchor="start" if side > 0 else "end", bold=True)
 
 
 def stability_chart(candidates: Sequence[Candidate], k: int) -> Drawing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from math import ceil
 
 from typica.model.learnt import Pattern
@@ -11,13 +12,13 @@ from typica.report.content import Report
 from typica.report.figures.gather import charted_columns
 from typica.report.figures.spreads import Spread
 from typica.report.palette import INK, MUTED, heat
-from typica.report.words import figure, percent
+from typica.report.words import NOTABLE, figure, percent
 from typica.rules.profile import Typical
 
 LEAST_CELL, NAMED_CELL = 37, 84  # Room for a figure, and for a pattern's name above it.
 WIDEST_CELL = 150
 MANY_ROWS = 24  # From here rows are set closer, so that they fit a printed page.
-LEVELS = 3  # Of one category: those that differ most between the patterns.
+LEVELS = 3  # Of one category, in a model that has only each pattern's commonest value.
 MOST_CELLS = 1200  # Past this, the columns that matter least are left out.
 SMALL = 11.5
 
@@ -146,8 +147,14 @@ def _level_rows(spread: Spread) -> Iterator[_Row]:
                 )
                 cells[number] = (percent(counts[at] / size), counts[at] / size - rest)
         rows.append(_Row(f"{spread.column} = {level}", percent(spread.overall[at] / total), cells))
-    if len(spread.levels) == 2:  # Each of two values tells the other's story.
+    if len(spread.levels) <= 2:  # Each of two values tells the other's story.
         yield rows[0]
         return
-    telling = sorted(rows, key=lambda row: -max((abs(each) for _, each in row.cells.values()), default=0))
-    yield from (row for row in rows if row in telling[:LEVELS])
+
+    def lead(at: int, number: int) -> float:
+        return rows[at].cells[number][1]
+
+    # Each pattern's most telling value or, where none tells much, the commonest.
+    best = {number: max(range(len(rows)), key=partial(lead, number=number)) for number in rows[0].cells}
+    telling = {at for number, at in best.items() if lead(at, number) >= NOTABLE} or {0}
+    yield from (rows[at] for at in sorted(telling))

@@ -118,6 +118,8 @@ def _mark_alerts(drawing: Drawing, frame: Frame, alerts: list[Alert]) -> None:
 def _volume(points: list[_Point], across: Axis, width: float, every: str) -> Drawing:
     drawing = Drawing(width, PANEL - 30)
     drawing.text(0, 11, f"Rows in each {every}", size=13, bold=True)
+    if (pool := max(point.periods for point in points)) > 1:
+        drawing.text(width - 14, 11, f"each point pools {pool} {every}s", anchor="end", fill=MUTED, size=11.5)
     up = number_axis(0, max(point.rows / point.periods for point in points), most=2, whole=True)
     frame = draw_frame(drawing, across, up, top=32, left=42)
     closest = min((frame.x(b.day) - frame.x(a.day) for a, b in pairwise(points)), default=20)
@@ -139,8 +141,14 @@ def _without_strays(periods: Sequence[Period]) -> Sequence[Period]:
 
 def _points(periods: Sequence[Period]) -> list[_Point]:
     pool, points, last = ceil(len(periods) / MOST_POINTS), [], periods[0].start
+    if pool > 1 and periods[0].start == periods[0].end:
+        pool = 7 * ceil(pool / 7)  # Whole weeks, or the weekly rhythm would beat against the pooling.
     usual = median(period.rows for period in periods)
-    for _, numbered in groupby(enumerate(periods), lambda pair: pair[0] // pool):
+
+    def position(at: int, period: Period) -> int:
+        return period.start.toordinal() - 1 if period.start == period.end else at
+
+    for _, numbered in groupby(enumerate(periods), lambda pair: position(*pair) // pool):
         pooled = [period for _, period in numbered]
         counts: Counter[int] = Counter()
         for period in pooled:

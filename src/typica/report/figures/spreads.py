@@ -1,6 +1,6 @@
 """How each used column is spread, in each pattern and in the whole table."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
 
@@ -14,7 +14,7 @@ from typica.rules.columns import Floats, Integers, as_numbers
 
 BINS = 20
 EACH_TICK = 10  # Up to this many whole numbers each get a label.
-LEVELS = 6  # Values of a category that get a bar of their own.
+LEVELS = 7  # Values of a category that get a bar of their own.
 TAIL = 0.01  # The end bins take this share of each tail, lest one wild value flatten the rest.
 
 Ticks = tuple[tuple[float, str], ...]
@@ -52,7 +52,8 @@ def spreads(
     for code in codes:
         values = rows[code.column]
         if isinstance(code, CategoryCode) or code.order:
-            levels = code.levels[:LEVELS] if isinstance(code, CategoryCode) else code.order[: 2 * LEVELS]
+            levels = code.levels if isinstance(code, CategoryCode) else code.order
+            levels = _leading(levels, count(level_positions(values, levels), len(levels) + 1)[1].values())
             bins = level_positions(values, levels)
             pooled = bool((bins == len(levels)).any())
             names = (*map(_level_text, levels), *["all others"] * pooled)
@@ -61,6 +62,13 @@ def spreads(
             bins, size, ticks, stretched = _bin_numbers(numbers, code.log_unit)
             found.append(Spread(code.column, (), False, ticks, stretched, *count(bins, size)))
     return tuple(found)
+
+
+def _leading(levels: tuple[Level, ...], counts: Iterable[tuple[int, ...]]) -> tuple[Level, ...]:
+    """The levels that hold the most of any one pattern, in their own order."""
+    table = np.array(list(counts))
+    largest = (table / np.maximum(table.sum(1, keepdims=True), 1)).max(0)[: len(levels)]
+    return tuple(levels[at] for at in np.sort(np.argsort(-largest, kind="stable")[:LEVELS]))
 
 
 def _level_text(level: Level) -> str:
