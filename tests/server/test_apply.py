@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 from made_tables import shoppers
 
+import typica
 from typica.server.bodies import ARROW_FILE, ARROW_STREAM, CSV, JSON
 from typica.server.labelling import Asked, Labeller
 
@@ -161,6 +162,14 @@ def test_csv_answers_hold_no_formula(client):
     rows = [GOOD | {"=name": "@SUM(A1)"}]
     header, line = post(client, json.dumps(rows), query="?echo=true", accept=CSV).text.splitlines()
     assert ("'=name" in header, "'@SUM(A1)" in line) == (True, True)
+
+
+def test_a_text_key_is_cleaned_alike_both_ways():
+    table = TABLE.with_columns(customer_id="K" + pl.col("customer_id").cast(str))
+    labeller = Labeller(typica.find(table, k=3, key="customer_id", columns=[*GOOD]).learnt, 1 << 20)
+    for key in ("K1", " K1", "K1\n", "a\nb", "", "N/A", "null", "e\u0301", "K\t", None):
+        asked = Asked(json.dumps([GOOD | {"customer_id": each} for each in ("K0", key)]).encode(), JSON)
+        assert labeller.quickly(asked).rows() == labeller.thoroughly(asked).rows(), key
 
 
 def test_the_short_way_gives_what_apply_gives_or_declines(shop):

@@ -3,11 +3,12 @@
 import asyncio
 import json
 import os
+from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Annotated, Any
 
 import polars as pl
-from fastapi import FastAPI, Path, Query, Request, Response
+from fastapi import FastAPI, Path, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.openapi.utils import get_openapi
 from starlette.concurrency import run_in_threadpool
@@ -48,21 +49,18 @@ def create_app(model: str | os.PathLike[str], access: Access | None = None) -> F
         "/apply",
         response_model=list[description.Labels],
         responses={200: {"content": description.other_media()}, **faults(408, 413, 415, 422)},
+        openapi_extra={"parameters": description.SWITCHES},
     )
-    async def apply(
-        request: Request,
-        echo: Annotated[bool, Query(description="Send every column back, not just the key.")] = False,
-        strict: Annotated[bool, Query(description="If false, a bad or absent cell counts as blank.")] = True,
-    ) -> Response:
+    async def apply(request: Request) -> Response:
         """Label rows, which come back in order. A model with a roll-up takes lines, and gives a row a key."""
-        headers = request.headers
+        headers, switches = request.headers, _switches(request)
         media = bodies.media_type(headers.get("content-type", ""))
         if headers.get("content-encoding", "identity") != "identity":
             raise Refusal(415, "a compressed body is not accepted; send it as it is")
         wanted = bodies.accepted_type(headers.get("accept", ""), media)
         is_small = "transfer-encoding" not in headers and int(headers.get("content-length", 0)) <= SMALL_BODY
         async with nullcontext() if is_small else turns:
-            asked = Asked(await _body(request, access), media, echo, strict)
+            asked = Asked(await _body(request, access), media, **switches)
             labeller = (await watch.current()).labeller
             if is_small and (rows := labeller.quickly(asked)) is not None:
                 return Response(bodies.written(rows, wanted), media_type=wanted)
@@ -118,6 +116,16 @@ def create_app(model: str | os.PathLike[str], access: Access | None = None) -> F
         return json_response(document)
 
     return app
+
+
+def _switches(request: Request) -> dict[str, bool]:
+    """Read here, as FastAPI's own way would add a tenth to the time of a single row."""
+    given: Mapping[str, str] = request.query_params if request.scope["query_string"] else {}
+    switches = {name: given[name].lower() for name in ("echo", "strict") if name in given}
+    for name, word in switches.items():
+        if word not in ("true", "false", "1", "0"):
+            raise Refusal(422, f"{name} must be true or false")
+    return {name: word in ("true", "1") for name, word in switches.items()}
 
 
 async def _body(request: Request, access: Access) -> bytes:

@@ -14,6 +14,13 @@ from typica.tracking.records import AlertKind
 
 _JSON_TYPES = {"number": ["number", "string"], "boolean": ["boolean", "string"], "text": ["string", "number"]}
 _BINARY = {"schema": {"type": "string", "format": "binary"}}
+SWITCHES = [
+    {"name": name, "in": "query", "description": text, "schema": {"type": "boolean", "default": default}}
+    for name, default, text in (
+        ("echo", False, "Send every column back, not just the key."),
+        ("strict", True, "If false, a bad or absent cell counts as blank."),
+    )
+]
 _MEANINGS = {
     400: "The body cannot be parsed, or the Host is not this server's.",
     401: "The token is missing or wrong.",

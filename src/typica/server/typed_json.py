@@ -40,7 +40,19 @@ class _Column:
                 None if cell is None or not str(cell).strip() else self.unquote(cell) for cell in cells
             ]
             values = pl.Series(self.name, numbers, self.dtype)
-        return clean_column(values, self.cleaning)[0].alias(self.name) if self.cleaning else values
+        if self.cleaning is None or (self.accepted is str and _are_tidy(cells, self.cleaning)):
+            return values
+        return clean_column(values, self.cleaning)[0].alias(self.name)
+
+
+def _are_tidy(cells: list[Any], cleaning: Cleaning) -> bool:
+    """Whether cleaning would find nothing to trim or to blank, as in most keys. Asking is much cheaper."""
+    if None in cells:
+        return False
+    text = "\n".join(cells)
+    words = text.lower().split()
+    is_plain = text.isascii() and text.replace("\n", "").isprintable() and " " not in text
+    return is_plain and len(words) == text.count("\n") + 1 and set(cleaning.missing).isdisjoint(words)
 
 
 class TypedJson:
