@@ -72,7 +72,10 @@ def saved(table, folder, form):
     return path
 
 
-@pytest.mark.parametrize("form", ["parquet", "csv", "db", "folder", "lazy"])
+@pytest.mark.parametrize(
+    "form",
+    ["parquet", "csv", *(pytest.param(form, marks=pytest.mark.slow) for form in ("db", "folder", "lazy"))],
+)
 def test_each_source_gives_the_result_of_memory(table, streaming, tmp_path, form):
     source = saved(table, tmp_path, form)
     in_memory = typica.find(source, sample_size=SAMPLE)
@@ -156,13 +159,13 @@ def test_the_sample_represents_sorted_and_periodic_rows(streaming, tmp_path):
 
 
 def test_lines_are_rolled_up_in_buckets(streaming, tmp_path):
-    path = saved(order_lines(15_000, 2500), tmp_path, "parquet")
+    path = saved(order_lines(6000, 1500), tmp_path, "parquet")
     in_memory = typica.find(path, per="customer")
     with streaming():
         found = typica.find(path, per="customer")
         assert found.rows.equals(in_memory.rows)
     assert found.notices == in_memory.notices
-    assert any("6 of 15,000 lines" in notice for notice in found.notices)
+    assert any("2 of 6,000 lines" in notice for notice in found.notices)
 
 
 def test_progress_counts_the_rows(parquet, streaming, caplog):

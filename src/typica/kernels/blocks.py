@@ -22,23 +22,24 @@ def add_rows(points: Array, positions: Array, kept: Array, sums: Array, counts: 
 
 
 @kernel()
-def join_coordinates(numbers: Array, positions: Array, vectors: Array, edges: Array, points: Array) -> None:
+def join_coordinates(numbers: Array, positions: Array, places: Array, values: Array, points: Array) -> None:
     """Fill each point with its numbers, then its categories' vectors.
 
-    `numbers` and `positions` have a line for each column. Category c has the coordinates from `edges[c]` to
-    `edges[c + 1]`, and `vectors[position]` holds their values in the same places.
+    `numbers` and `positions` have a line for each column. A level's vector has at most one coordinate that is
+    not zero: `places` and `values` give it, by category and position.
     """
+    cells, width = points.reshape(-1), np.uint64(points.shape[1])
     for start in range(0, len(points), _TILE):
-        tile = points[start : start + _TILE]
-        for at in range(len(numbers)):
-            values = numbers[at, start : start + _TILE]
-            for row in range(len(tile)):
-                tile[row, at] = values[row]
-        for category in range(len(positions)):
-            levels = positions[category, start : start + _TILE]
-            for at in range(edges[category], edges[category + 1]):
-                for row in range(len(tile)):
-                    tile[row, at] = vectors[levels[row], at]
+        first, last = np.uint64(start), np.uint64(min(start + _TILE, len(points)))
+        for cell in range(first * width, last * width):
+            cells[cell] = 0
+        for at in range(np.uint64(len(numbers))):
+            for row in range(first, last):
+                cells[row * width + at] = numbers[at, row]
+        for category in range(np.uint64(len(positions))):
+            for row in range(first, last):
+                level = positions[category, row]
+                cells[row * width + places[category, level]] = values[category, level]
 
 
 @kernel()

@@ -75,13 +75,16 @@ class Encoding:
         return np.repeat(np.arange(len(widths)), widths)
 
     @cached_property
-    def _vectors(self) -> tuple[Points, NDArray[np.uint32]]:
-        """The categories' vectors side by side, each at its own coordinates, and where those begin."""
-        edges = np.cumsum([len(self.numbers), *(code.vectors.shape[1] for code in self.categories)])
-        vectors = np.zeros((max((len(code.vectors) for code in self.categories), default=0), edges[-1]), "f4")
-        for code, start, stop in zip(self.categories, edges, edges[1:], strict=False):
-            vectors[: len(code.vectors), start:stop] = code.vectors
-        return vectors, edges.astype(np.uint32)
+    def _ones(self) -> tuple[NDArray[np.uint32], Points]:
+        """For each category and position, the one coordinate that may not be zero, and its value."""
+        shape = len(self.categories), max((len(code.vectors) for code in self.categories), default=0)
+        places, values = np.zeros(shape, np.uint32), np.zeros(shape, np.float32)
+        first = len(self.numbers)
+        for at, code in enumerate(self.categories):
+            places[at, : len(code.vectors)] = first + np.abs(code.vectors).argmax(1)
+            values[at, : len(code.vectors)] = code.vectors.sum(1)
+            first += code.vectors.shape[1]
+        return places, values
 
     def positions(self, table: pl.DataFrame) -> NDArray[np.uint16]:
         """For each category, a line of each row's position among its levels."""
@@ -98,14 +101,15 @@ class Encoding:
         for at, number in enumerate(self.numbers):
             _fill_coordinate(table.get_column(number.column), number, numbers[at])
         positions = self.positions(table) if positions is None else positions
-        vectors, edges = self._vectors
         if is_long:
             from typica.kernels.blocks import join_coordinates
 
-            join_coordinates(numbers, positions, vectors, edges, points)
+            join_coordinates(numbers, positions, *self._ones, points)
             return points
-        for at, category in enumerate(self.categories):
-            points[:, edges[at] : edges[at + 1]] = category.vectors.take(positions[at], axis=0)
+        first = len(self.numbers)
+        for code, own in zip(self.categories, positions, strict=True):
+            points[:, first : first + code.vectors.shape[1]] = code.vectors.take(own, axis=0)
+            first += code.vectors.shape[1]
         return points
 
     def split(self, points: Points) -> tuple[NDArray[np.float64], NDArray[np.int64]]:

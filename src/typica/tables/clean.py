@@ -8,6 +8,7 @@ import polars as pl
 
 from typica.tables.cleaning import FALSE_WORDS, SPACES, TRUE_WORDS, UNPARSED, Cleaning, Kind, fold
 from typica.tables.dates import parse_dates
+from typica.tables.distinct import distinct_texts
 from typica.tables.missing import VALUE_WORDS
 from typica.tables.names import match_names
 from typica.tables.numbers import parse_numbers
@@ -101,7 +102,7 @@ def _complain(text: pl.Series, values: pl.Series, cleaning: Cleaning) -> pl.Seri
 
 
 def _parse_booleans(text: pl.Series, cleaning: Cleaning) -> pl.Series:
-    distinct = text.unique().drop_nulls()
+    distinct = distinct_texts(text)
     meanings = (
         trimmed(distinct, cleaning.loose).str.to_lowercase().replace_strict(BOOLEAN_WORDS, default=None)
     )
@@ -167,7 +168,7 @@ def _clean_text(text: pl.Series, cleaning: Cleaning) -> pl.Series:
         cased = _in_every_case(cleaning.missing)
         missing = text.is_in(cased) if cased else text.str.to_lowercase().is_in(["", *cleaning.missing])
         return _without(text, missing)
-    seen = text.unique().drop_nulls()
+    seen = distinct_texts(text)
     spellings = cleaning.spellings
     odd = [cell for cell in seen.to_list() if spellings.get(cell) != cell or cell.lower() in cleaning.missing]
     if not odd:

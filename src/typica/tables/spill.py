@@ -17,6 +17,7 @@ from typica.errors import TypicaError
 Span: TypeAlias = tuple[int, int]  # An offset and a length.
 
 _GLANCE, _FEW_VALUES = 1000, 200  # Text with few values among its first cells is kept as their numbers.
+_SCALES = (1.0, 10.0, 100.0, 1000.0, 10_000.0)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class _Column:
     array_type: np.dtype[Any] | None = None
     blanks: Span | None = None
     levels: Span | None = None
+    scale: float = 0  # If set, the numbers lie as whole multiples of its inverse.
 
 
 @dataclass(frozen=True)
@@ -95,12 +97,14 @@ class Spill:
         if physical.dtype == pl.Int64:
             physical = physical.shrink_dtype()
         array = (physical.fill_null(strategy="zero") if blanks else physical).to_numpy()
-        return _Column(dtype, self.put_array(array), array.dtype, blanks, levels)
+        array, scale = _as_whole(array) if dtype == pl.Float64 else (array, 0)
+        return _Column(dtype, self.put_array(array), array.dtype, blanks, levels, scale)
 
     def _get_column(self, column: _Column) -> pl.Series:
         if column.array_type is None:
             return self.get_whole(column.cells).to_series()
-        cells = pl.Series(self.get_array(column.cells, column.array_type))
+        array = self.get_array(column.cells, column.array_type)
+        cells = pl.Series(array / column.scale if column.scale else array)
         if column.blanks:
             cells = cells.scatter(self.get_array(column.blanks, np.dtype(np.uint32)), None)
         if column.levels:
@@ -118,6 +122,21 @@ class Spill:
                 raise _no_room(error) from error
             self._size += len(content)
         return offset, len(content)
+
+
+def _as_whole(numbers: NDArray[np.float64]) -> tuple[NDArray[Any], float]:
+    """Numbers that were written with few decimals take half the room or less, and come back bit for bit."""
+
+    def tried(numbers: NDArray[np.float64], scale: float) -> NDArray[np.int32] | None:
+        with np.errstate(all="ignore"):
+            whole = np.rint(numbers * scale).astype(np.int32)
+        return whole if np.array_equal((whole / scale).view(np.int64), numbers.view(np.int64)) else None
+
+    scale = next((scale for scale in _SCALES if tried(numbers[:_GLANCE], scale) is not None), 0)
+    whole = tried(numbers, scale) if scale and len(numbers) else None
+    if whole is None:
+        return numbers, 0
+    return whole.astype(np.int16) if whole.min() >= -(2**15) and whole.max() < 2**15 else whole, scale
 
 
 def _no_room(error: OSError) -> TypicaError:
