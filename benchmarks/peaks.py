@@ -53,9 +53,8 @@ def plscan(points):
     from sklearn.decomposition import PCA
 
     # Above 30 columns it needs pynndescent, for an approximate search; the 30 leading axes stand in.
-    return without_noise(
-        points, PLSCAN().fit_predict(PCA(30).fit_transform(points) if points.shape[1] > 30 else points)
-    )
+    narrow = PCA(30).fit_transform(points) if points.shape[1] > 30 else points
+    return without_noise(points, PLSCAN().fit_predict(np.ascontiguousarray(narrow)))
 
 
 def hdbscan(points):

@@ -1,4 +1,4 @@
-"""Generated point sets that were written after the constants of density peaks were fixed. Label −1 is noise."""
+"""Generated point sets, written after the constants of density peaks were fixed. Label −1 is noise."""
 
 import numpy as np
 from peaks_families import TAU, arc, ball, blur, packed, path, rotation, size, stack

@@ -24,6 +24,8 @@ ROWS_AN_AXIS = 12  # More axes than rows can support let chance look like a gap.
 SURE_VALLEY = 3.0  # Standard errors at which a valley is a gap, whatever else is known.
 GAP_VALLEY = 2.3  # A link that is cut for any reason counts as a gap from here.
 LEAST_VALLEY = 2.0  # Where the columns are independent, nothing short of a likely valley divides them.
+# A broad component of strays can bridge two peaks. This far below them, their own valley counts.
+BRIDGED_DEPTH = 2.0
 # The spread of log density within Gaussian groups. Lines and flat shapes have about half of it.
 BELL_SPREAD = 0.7
 FIGURE_SPREAD = 0.85  # With more, slender components are the tails of skewed columns, not lines.
@@ -103,19 +105,21 @@ def _whitened_spread(mixture: Mixture, points: Floats) -> float:
 
 def _join(links: Links, piece: _Piece, allowance: float = 0.0) -> tuple[Integers, Integers]:
     """Each component's group, and its set of groups that no gap divides."""
-    group, heights, sizes = np.arange(len(piece.sizes)), links.heights.copy(), piece.sizes.copy()
+    group, heights, sizes = np.arange(len(piece.sizes)), links.heights, piece.sizes.copy()
     least, unsure = min(SLIVER / piece.share, 1 / len(sizes)), []
+    valleys = np.full((len(sizes), len(sizes)), -np.inf)
+    valleys[*links.pairs.T] = valleys[*links.pairs.T[::-1]] = links.valley
     for link, pair in enumerate(links.pairs):
-        a, b = group[pair]
-        valley = links.valley[link]
+        a, b = sorted(group[pair], key=lambda peak: -heights[peak])  # A group goes by its highest component.
+        valley, depth = links.valley[link], heights[b] - links.saddle[link]
+        if piece.spread >= BELL_SPREAD and depth > BRIDGED_DEPTH:
+            valley = max(valley, valleys[a, b])
         if a == b or (valley > SURE_VALLEY and not piece.is_curve):
             continue
-        depth = min(heights[a], heights[b]) - links.saddle[link]
-        odds = _log_odds(piece, valley, depth, links.unlike[link]) + allowance * (
-            links.apart[link] > DISTINCT
-        )
+        odds = _log_odds(piece, valley, depth, links.unlike[link])
+        odds += allowance * (links.apart[link] > DISTINCT)
         if odds < 0 or min(sizes[a], sizes[b]) < least or (piece.independent and valley < LEAST_VALLEY):
-            group[group == b], heights[a], sizes[a] = a, max(heights[a], heights[b]), sizes[a] + sizes[b]
+            group[group == b], sizes[a] = a, sizes[a] + sizes[b]
         elif valley <= GAP_VALLEY:
             unsure.append(pair)
     gap = group.copy()
@@ -130,7 +134,7 @@ def _log_odds(piece: _Piece, valley: float, depth: float, unlike: float) -> floa
         # Any shape can be tiled with components, but only bell-shaped groups are like them.
         10 * np.log(np.clip(piece.spread / BELL_SPREAD, 0.01, 1))
         - 2 * piece.is_curve
-        # The valley, as the rows show it and as the mixture does; and groups that cross, or lie in each other.
+        # The valley, as the rows and the mixture show it; and groups that cross, or lie in each other.
         + 0.5 * max(valley, 0)
         + 2.5 * np.log(0.2 + np.clip(depth, 0, 8))
         + 2 * unlike
