@@ -18,7 +18,7 @@ def bucket_count(expected_bytes: int) -> int:
     return min(expected_bytes // BUCKET_BYTES + 1, MOST_BUCKETS)
 
 
-def bucket_of(hashes: NDArray[np.uint64], count: int) -> NDArray[np.uint64]:
+def bucket_of(hashes: NDArray[np.uint64], count: int) -> NDArray[np.integer]:
     """The high bits, scaled: quicker than a remainder."""
     buckets = hashes >> 40
     buckets *= count

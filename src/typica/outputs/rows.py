@@ -99,7 +99,7 @@ def write_labelled(labelled: Engine, path: Path, stage: str = "Writing the rows"
         if table_format(path) != "parquet":
             raise TypicaError(f"Spark writes a folder of Parquet files; end the name {path} in .parquet")
         with whole_files(path.parent) as staging:
-            return labelled.write_parts(staging / path.name, tally, operator.add)
+            return labelled.write_parts(staging / path.name, tally, Tally.__add__)
     tallies: list[Tally] = []
 
     def blocks() -> Iterator[pl.DataFrame]:

@@ -100,7 +100,8 @@ def packed(part: int, total: object) -> pa.RecordBatch:
 def added(totals: pa.Table, add: Callable[[Total, Total], Total]) -> Total:
     """The totals of several partitions, added in their order."""
     in_order: Sequence[Any] = totals.sort_by("part")["total"]
-    return functools.reduce(add, (pickle.loads(total.as_py()) for total in in_order))
+    unpacked: Iterator[Total] = (pickle.loads(total.as_py()) for total in in_order)
+    return functools.reduce(add, unpacked)
 
 
 def write_part(
