@@ -127,6 +127,14 @@ def test_weekends_and_partial_periods_are_no_news(every):
     assert not share_alerts(history, [1, 2, 3], every)
 
 
+def test_an_odd_day_is_news_only_where_odd_days_are_rare():
+    history = course([0.03] * 24, 6000)
+    history.counts[400] = [200, 0, 0]
+    assert [alert.kind for alert in alerts_of(history, "day")] == ["rise", "fall"]
+    history.counts[[50, 170, 290, 560, 650]] = [100, 50, 50]
+    assert not alerts_of(history, "day")
+
+
 def test_a_gap_is_no_news():
     history = course([0.2] * 24)
     history = history.take((history.days < 18_800) | (history.days > 18_950))

@@ -10,12 +10,7 @@ from dated_rows import monthly_rows
 
 import typica
 from typica.cli.tracking import track
-from typica.engines.passes import TablePasses
-from typica.engines.stream import StreamEngine
-from typica.tables.source import open_table
-from typica.tracking.clock import Clock
-from typica.tracking.track import Dated
-from typica.tracking.track import track as track_table
+from typica.engines.memory import MemoryEngine
 
 USUAL, SHIFTED = [3, 3, 3], [6, 3, 3]
 ROWS = monthly_rows([USUAL] * 8 + [SHIFTED] * 2, 1500)
@@ -163,13 +158,17 @@ def test_find_again_sets_aside_a_history_of_other_rules(folder):
     assert typica.load(folder / "earlier-1").tracking.periods[0].rows == 1500
 
 
-def test_a_streamed_table_gives_the_same_tracking(result, tmp_path):
-    ROWS.write_parquet(tmp_path / "rows.parquet")
-    table = open_table(tmp_path / "rows.parquet")
-    streamed = Dated(StreamEngine(TablePasses(table, 2, False), 2, False), Clock(("day",)), table.name)
-    assert track_table(result.learnt, streamed, "month") == result.model.track(
-        ROWS, time="day", every="month"
-    )
+@pytest.mark.parametrize("options", [{}, {"per": "customer"}], ids=["rows", "roll-up"])
+def test_a_streamed_table_gives_the_same_tracking(options, monkeypatch, tmp_path):
+    rows = ROWS.with_columns(customer=pl.int_range(pl.len()).shuffle(0) % 900)
+    rows.write_csv(file := tmp_path / "rows.csv")
+    model = typica.find(rows, k=3, **options).model
+    in_memory = model.track(file, time="day", every="quarter")
+    monkeypatch.setattr("typica.pipeline.source.MEMORY_CELLS", 0)
+    monkeypatch.setattr("typica.tables.files.WHOLE_BYTES", 100_000)
+    monkeypatch.setattr("typica.tables.delimited._BLOCK_BYTES", 100_000)
+    assert not isinstance(model.labelled(file), MemoryEngine) or options
+    assert model.track(file, time="day", every="quarter") == in_memory
 
 
 def test_a_roll_up_is_made_within_each_period():

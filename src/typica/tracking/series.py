@@ -15,6 +15,7 @@ LEAST_FREEDOM = 12  # Under this, no step at all could be shown in a short histo
 TRUSTED_FREEDOM = 30  # Added where the periods scatter no more than independent rows would.
 UNUSUAL = 2.0  # A scatter between periods must be this many times the one expected before it is believed.
 MEDIAN_SQUARE = 0.455  # Of a standard normal value.
+FREAKISH, WEEK = 0.25, 7  # Where so few days make the scatter, one more odd day is no news: a week is.
 TINY = 1e-12
 
 
@@ -27,6 +28,7 @@ class Series:
     freedom: float  # The degrees of freedom of the weights.
     # For each period, sums over its days: n, x, n², n·x, x² and 1, for x rows of n. Zeros if it has no days.
     day_sums: Floats
+    shortest: int = 1  # The fewest periods that a bump must last.
 
     def __len__(self) -> int:
         return len(self.shares)
@@ -55,8 +57,8 @@ def day_series(numbers: Integers, rows: Integers, counts: Integers, every: Every
         freedom = max(_freedom(squares) * (1 - len(starts) / len(n)), LEAST_FREEDOM)
         weights, freedom = _with_scatter(shares, day_weights, freedom)
     elif every == "day":
-        day_weights = sums[0]
-        weights, freedom = _of_single_days(shares, day_weights)
+        weights, freedom, shortest = _of_single_days(shares, sums[0])
+        return Series(numbers[starts], shares, _capped(weights), _capped(sums[0]), freedom, sums, shortest)
     else:
         return period_series(numbers[starts], shares, sums[0])
     return Series(numbers[starts], shares, _capped(weights), _capped(day_weights), freedom, sums)
@@ -131,10 +133,12 @@ def _trimmed_mean(squares: Floats) -> float:
     return float(squares[squares <= 9 * max(middle, 1)].mean())
 
 
-def _of_single_days(shares: Floats, rows: Floats) -> tuple[Floats, float]:
+def _of_single_days(shares: Floats, rows: Floats) -> tuple[Floats, float, int]:
     """Weekends and odd days are a day's ordinary scatter, so only one spike's two edges are set aside."""
     weights = np.minimum(rows, np.median(rows))
     squares = np.sort(_differences(shares, weights)[0])[:-2]
     if len(squares) < 3:
-        return rows, LEAST_FREEDOM
-    return weights / max(squares.mean(), 1), max(_freedom(squares) / 2, LEAST_FREEDOM)
+        return rows, LEAST_FREEDOM, 1
+    freedom = _freedom(squares)
+    shortest = WEEK if freedom < FREAKISH * len(squares) else 1
+    return weights / max(squares.mean(), 1), max(freedom / 2, LEAST_FREEDOM), shortest

@@ -80,6 +80,7 @@ def _bump(series: Series, start: int, end: int, budget: float) -> list[int]:
     inside = sums[:, start + lasts] - sums[:, start + firsts]
     ratios, scores = contrast(inside, (sums[:, end] - sums[:, start])[:, None] - inside, series.freedom)
     passed = scores >= _threshold(budget * BUMPS / len(_windows(len(series))[0]))
+    passed &= lasts - firsts >= series.shortest
     best = np.where(passed, ratios, -1).argmax()
     return [start + int(firsts[best]), start + int(lasts[best])] if passed.any() else []
 
