@@ -4,6 +4,7 @@ from datetime import date, datetime, time
 
 import openpyxl
 import pytest
+import xlsxwriter
 
 from typica.errors import TypicaError
 from typica.tables.source import open_table
@@ -56,3 +57,25 @@ def test_errors_name_the_remedy(workbook, saved):
         open_table(workbook, sheet="Dta")
     with pytest.raises(TypicaError, match="password or is damaged"):
         open_table(saved(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), "locked.xlsx"))
+
+
+def test_merged_cells_fill_their_rows_and_errors_are_quoted(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        book.add_worksheet("Notes").merge_range("B6:B9", "Nothing here")
+        sheet = book.add_worksheet("Sales & costs")
+        sheet.merge_range("B2:D3", "Title")
+        sheet.write_row("B5", ["region", "sales", "cost"])
+        for row in range(5, 11):
+            sheet.write_row(row, 2, [row * 1.5, row])
+        sheet.merge_range("B6:B8", "North")
+        sheet.merge_range("B10:B11", "South")
+        sheet.write_formula("C7", '=IF(1<2,1/0,"x")', None, "#DIV/0!")
+        sheet.write_formula("D8", "=NA()", None, "#N/A")
+    assert open_table(tmp_path / "book.xlsx").collect().rows() == [
+        ("North", 7.5, 5, None),
+        ("North", None, 6, 'sales "#DIV/0!" is not a number'),
+        ("North", 10.5, None, None),
+        (None, 12, 8, None),
+        ("South", 13.5, 9, None),
+        ("South", 15, 10, None),
+    ]

@@ -10,6 +10,7 @@ import polars as pl
 
 from typica.errors import TypicaError
 from typica.tables.marks import DECISION, REPEAT, ROW, own_name, unmarked
+from typica.tables.names import match_names
 from typica.tables.source import open_table
 
 DECISIONS = ("keep", "drop", "outlier")
@@ -47,8 +48,9 @@ def fingerprints(cells: pl.DataFrame) -> list[str]:
 
 def read_decisions(path: str, columns: list[str], identity: list[str]) -> list[Decision]:
     """The rows of a review file that carry a decision. `identity` names the source and key columns."""
-    marked = open_table(path).collect()
     names = [own_name(name, columns) for name in ("decision", "row", "review", "fingerprint")]
+    marked = open_table(path).collect()
+    marked = marked.rename(match_names(marked.columns, names + identity))
     for name in names + identity:
         if name not in marked.columns:
             raise TypicaError(f'{path} has no column "{name}"; pass the review.csv that `typica find` wrote')
@@ -56,7 +58,11 @@ def read_decisions(path: str, columns: list[str], identity: list[str]) -> list[D
     for verdict, row, reason, fingerprint, *cells in marked.select(names + identity).iter_rows():
         if verdict is None:
             continue
-        if str(verdict).lower() not in DECISIONS or not isinstance(row, int):
+        if not isinstance(row, int):
+            raise TypicaError(
+                f'{path} says "{verdict}" without a row number; fill in the column "{names[1]}"'
+            )
+        if str(verdict).lower() not in DECISIONS:
             raise TypicaError(f'{path} says "{verdict}" for row {row}; write keep, drop, outlier or nothing')
         is_repeat = "repeat: " in (reason or "")
         decisions.append(Decision(verdict.lower(), row - 1, fingerprint, _identity(cells), is_repeat))
@@ -84,7 +90,7 @@ def match_decisions(rows: pl.DataFrame, decisions: list[Decision], identity: lis
         if content.get(decision.row) == decision.fingerprint:
             return decision.row
         alike: list[int] = by_identity[decision.identity, decision.is_repeat] if decision.identity else []
-        if len(alike) > 1:
+        if len(alike) > 1 or (alike and _ROUNDED.fullmatch(decision.identity[-1])):
             alike = [row for row in alike if content[row] == decision.fingerprint]
         return alike[0] if alike else None
 
@@ -98,6 +104,7 @@ def mark_decisions(block: pl.DataFrame, verdicts: dict[int, str]) -> pl.DataFram
 
 
 _PADDING = r"^0+|\.0$"  # Spreadsheets drop a key's leading zeros.
+_ROUNDED = re.compile(r"\d{16,}")  # They also keep only 15 digits, which may spell another row's key.
 
 
 def _identity(cells: list[Any]) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from typica.tables.bulk import define_table, insert_rows, quoted, sql_type
 from typica.tables.cleaning import UNPARSED, Cleaning, fold
 from typica.tables.collection import source_labels, type_together
 from typica.tables.database import connect, is_database, safe_name
-from typica.tables.infer import Missing
+from typica.tables.infer import UNTOLD, Missing, Told
 from typica.tables.query import COLLECTED
 from typica.tables.source import open_raw
 from typica.tables.table import SOURCE, Table, conform, wider
@@ -52,6 +52,7 @@ def collect(
     table: str | None = None,
     query: str | None = None,
     missing: Missing = (),
+    told: Told = UNTOLD,
 ) -> Collected:
     """Write the typed rows of every source, or of none. Rows of sources not named this time stay."""
     if not is_database(to):
@@ -64,7 +65,7 @@ def collect(
         raise TypicaError(
             f"the only source is the central table of {database} itself; name the sources to gather"
         )
-    together = type_together(raws, [missing] if isinstance(missing, str) else list(missing), (), None)
+    together = type_together(raws, [missing] if isinstance(missing, str) else list(missing), (), None, told)
     labels = source_labels([raw.identity or raw.name for raw in raws], [False] * len(raws))
     schema = _schema(together.tables, together.cleaning)
     notices = list(together.notices)

@@ -12,12 +12,12 @@ import polars as pl
 from typica.errors import TypicaError
 from typica.tables.clean import as_text, clean_column
 from typica.tables.cleaning import UNPARSED, Cleaning, fold
-from typica.tables.infer import Findings, Missing, examine
+from typica.tables.infer import UNTOLD, Findings, Missing, Told, examine, examine_raw
 from typica.tables.kinds import filled, read_kind, text_cleaning
 from typica.tables.missing import Named, guess_stand_ins, named_by_user
 from typica.tables.names import squash
 from typica.tables.raw import Part, RawTable, by_name
-from typica.tables.table import SOURCE, Table, conform, examine_raw, stand_in_notices, typed_table, widest
+from typica.tables.table import SOURCE, Table, conform, stand_in_notices, typed_table, widest
 
 _LISTED = 5
 
@@ -42,13 +42,17 @@ class _Piece:
 
 
 def type_together(
-    raws: Sequence[RawTable], missing: Missing, text: Collection[str], like: Mapping[str, Cleaning] | None
+    raws: Sequence[RawTable],
+    missing: Missing,
+    text: Collection[str],
+    like: Mapping[str, Cleaning] | None,
+    told: Told = UNTOLD,
 ) -> Together:
     """Each source keeps its own way of writing numbers and dates, and settles a doubt by the others'."""
     names: dict[str, str] = {}
     columns: dict[str, list[_Piece]] = {}
     for source, raw in enumerate(raws):
-        found = examine_raw(raw, missing, text, like)
+        found = examine_raw(raw, missing, text, like, told)
         own = [cells for cells in raw.probe.get_columns() if cells.name != UNPARSED]
         alike = Counter(map(squash, found.cleaning))
         for cells, (name, cleaning) in zip(own, found.cleaning.items(), strict=True):

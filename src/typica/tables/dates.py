@@ -29,6 +29,7 @@ _SHAPES = [
         (r"\d{4}年\d\d?月\d\d?日", ["%Y年%m月%d日"]),
         (r"(?:19|20)\d\d([-/])(?:0\d|1[012])", ["%Y{0}%m"]),
         (rf"{_MONTH}([- ])[12]\d{{3}}", ["%B{0}%Y"]),
+        (r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d", ["%b-%y"]),  # How Excel shows a month.
     ]
 ]
 _SERIAL_ZERO = datetime(1899, 12, 30)
@@ -94,6 +95,7 @@ def _second_reading(text: pl.Series, cleaning: Cleaning) -> pl.Series:
     times = _parse(text, cleaning.date_format or "%Y-%m-%d")
     if not cleaning.loose:
         return times
+    text = text.str.replace(r"(?i)\b(sep)t\b", "$1")
     order = month_first(cleaning.date_format)
     shapes = text.filter(text.str.replace_all(r"\d", "0").is_first_distinct()).head(_SHAPES_SAMPLE)
     for formats in dict.fromkeys(tuple(formats_of(cell)) for cell in shapes):
@@ -135,6 +137,8 @@ def find_formats(values: pl.Series) -> list[str]:
     if 2 * shapes.pop((), 0) > len(sample) or not shapes:
         return []
     formats = shapes.most_common(1)[0][0]
+    if re.match(r"%d.%m.%y", formats[0]) and (year_first := _year_first(values.unique(), formats[0])):
+        return [year_first]
     if len(formats) == 1:
         return list(formats)
     distinct = values.unique()
@@ -144,6 +148,17 @@ def find_formats(values: pl.Series) -> list[str]:
     if by_day.null_count() == len(distinct):
         return []
     return list(formats[::-1] if _likelier_by_month(by_day, formats[0]) else formats)
+
+
+def _year_first(distinct: pl.Series, day_first: str) -> str | None:
+    """The format of 24-01-31, if the last part runs through the days of a month, and the first does not."""
+    swapped = f"%y{day_first[2:6]}%d{day_first[8:]}"
+    dates = _parse(distinct, swapped)
+    days = set(dates.dt.day().drop_nulls())
+    fits = (
+        dates.null_count() <= _parse(distinct, day_first).null_count() and dates.count() > len(distinct) / 2
+    )
+    return swapped if fits and {29, 30} <= days and len(days) > 2 * dates.dt.year().n_unique() + 10 else None
 
 
 def _likelier_by_month(by_day: pl.Series, date_format: str) -> bool:

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from dataclasses import dataclass
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import polars as pl
@@ -22,6 +23,7 @@ from typica.tables.limits import (
 )
 from typica.tables.names import distinct_names
 from typica.tables.raw import RawTable
+from typica.tables.sheet_markup import Markup, as_shown, column_number, read_markup
 from typica.tables.totals import find_non_data
 from typica.tables.unpack import Stored
 
@@ -47,8 +49,16 @@ def open_workbook(stored: Stored, name: str, sheet: str | int | None, format: st
             _check_sizes(stored, name)
         book = fastexcel.read_excel(stored.read(0, stored.size))
         chosen, others = _choose(book, sheet, name)
-        return _read(book, chosen, others, name, format)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        markup = read_markup(stored, chosen.name) if format == "xlsx" else Markup({}, {})
+        return _read(book, chosen, markup, others, name, format)
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ParseError,
+    ) as error:
         raise _damaged(name, error) from error
     except BaseException as error:
         if type(error).__name__ == "PanicException":
@@ -99,18 +109,11 @@ def _extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo, exact: bool) -> t
 
             rows = max(rows, 10 ** _longest(tags, r' r="[A-Z]+[0-9]{%d}', 5, 10))
             letters.add("Z" * _longest(tags, r' r="[A-Z]{%d}', 1, 7))
-    return rows, max(map(_column_number, letters))
+    return rows, max(map(column_number, letters))
 
 
 def _longest(tags: pl.Series, pattern: str, least: int, most: int) -> int:
     return next((n for n in range(least, most) if not tags.str.contains(pattern % (n + 1)).item()), most)
-
-
-def _column_number(letters: str) -> int:
-    number = 0
-    for letter in letters:
-        number = 26 * number + ord(letter) - ord("A") + 1
-    return number
 
 
 def _load(book: fastexcel.ExcelReader, name: str) -> tuple[_Sheet, bool]:
@@ -147,7 +150,7 @@ def _bulk(sheet: _Sheet) -> float:
 
 
 def _read(
-    book: fastexcel.ExcelReader, sheet: _Sheet, others: list[_Sheet], name: str, format: str
+    book: fastexcel.ExcelReader, sheet: _Sheet, markup: Markup, others: list[_Sheet], name: str, format: str
 ) -> RawTable:
     grid = sheet.text
     head = [[(cell or "").strip() for cell in row] for row in grid.head(HEAD_ROWS).iter_rows()]
@@ -161,13 +164,16 @@ def _read(
     text.columns = distinct_names(header)
     other = find_non_data(text, whole=True)
     dropped = [*other.rows, *blank_rows(text, layout.header)]
-    text = without_rows(text, dropped)
-    unused = empty_unnamed(text, header)
-    exact = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
-    pairs = zip(
-        text.get_columns(), without_rows(exact.slice(layout.start), dropped).get_columns(), strict=True
-    )
-    columns = [_restored(cells, numbers) for cells, numbers in pairs if cells.name not in unused]
+    unused = empty_unnamed(without_rows(text, dropped), header)
+    # Unlike the text, this starts at the sheet's first row, so it shows where the table stands.
+    exact = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
+    top = exact.height - text.height
+    numbers = exact.to_polars().slice(top).get_columns()
+    columns = [
+        as_shown(_exact(cells, values), markup, place.absolute_index, top)
+        for cells, values, place in zip(text.get_columns(), numbers, exact.selected_columns, strict=True)
+        if cells.name not in unused
+    ]
     notices = [f"{name}: {notice}" for notice in (*layout.notices, *other.notices)]
     if others:
         rest = ", ".join(f'"{other.name}"' for other in others[:5]) + (", ..." if len(others) > 5 else "")
@@ -177,7 +183,7 @@ def _read(
         name,
         "file",
         format,
-        pl.DataFrame(columns),
+        pl.DataFrame(list(map(_without_filler, without_rows(pl.DataFrame(columns), dropped)))),
         loose=True,
         details=details,
         notices=tuple(notices),
@@ -185,11 +191,14 @@ def _read(
     )
 
 
-def _restored(text: pl.Series, exact: pl.Series) -> pl.Series:
-    """Undo what the reader does to make text: it rounds to nine decimals, and gives each date a time."""
-    rounded = text.cast(pl.Float64, strict=False) != exact
-    if rounded.any():
-        text = exact.cast(pl.String).zip_with(rounded, text).alias(text.name)
+def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """To make text, the reader rounds to nine decimals."""
+    rounded = text.cast(pl.Float64, strict=False) != numbers
+    return numbers.cast(pl.String).zip_with(rounded, text).alias(text.name) if rounded.any() else text
+
+
+def _without_filler(text: pl.Series) -> pl.Series:
+    """The reader gives each date a time, and each time a date."""
     times = text.filter(text.str.contains(r"^\d{4}-\d\d-\d\d \d\d:"))
     if times.is_empty():
         return text

@@ -12,6 +12,7 @@ from typica.tables.kinds import MAX_SPELLINGS, Reading, count_spellings, filled,
 from typica.tables.missing import Named, guess_stand_ins, named_by_user
 from typica.tables.names import match_names, names_a_code, names_a_date
 from typica.tables.numbers import find_spelling
+from typica.tables.raw import RawTable
 
 Missing = Iterable[str | float]
 _GLANCE = 200
@@ -24,11 +25,61 @@ class Findings:
     guessed: dict[str, tuple[float, ...]]  # The stand-ins that nobody named.
 
 
+@dataclass(frozen=True)
+class Told:
+    """How the user wants a column read that could be read two ways. "auto" leaves it to the table."""
+
+    decimal: str = "auto"  # point or comma
+    date_order: str = "auto"  # dmy or mdy
+
+
+UNTOLD = Told()
+
+
 def infer_cleaning(
     raw: pl.DataFrame, missing: Missing = (), like: Mapping[str, Cleaning] | None = None
 ) -> dict[str, Cleaning]:
     """The cleaning of every column. A frame of nothing but text is taken for cells as people typed them."""
     return examine(raw, missing, like, loose=all(dtype == pl.String for dtype in raw.dtypes)).cleaning
+
+
+def examine_raw(
+    raw: RawTable,
+    missing: Missing,
+    text: Collection[str],
+    like: Mapping[str, Cleaning] | None,
+    told: Told = UNTOLD,
+) -> Findings:
+    complete, hint = raw.parts is None, raw.decimal_hint
+    return examine(
+        raw.probe, missing, like, loose=raw.loose, text=text, decimal_hint=hint, complete=complete, told=told
+    )
+
+
+def idle_entries(missing: Missing, raws: Iterable[RawTable], cleaning: Mapping[str, Cleaning]) -> list[str]:
+    """The values named as missing that no cell holds, as after a slip in a column's name."""
+    columns = [
+        cells.alias(match_names([cells.name], cleaning).get(cells.name, cells.name))
+        for raw in raws
+        for cells in raw.probe.get_columns()
+    ]
+
+    def holds(cells: pl.Series, named: Named) -> bool:
+        if not named.words:
+            return bool(named.kept)
+        column = cleaning[cells.name]
+        if column.kind == "number":
+            numbers = clean_column(cells, replace(column, stand_ins=()))[0]
+            if any((numbers == number).any() for number in named.numbers):
+                return True
+        return as_text(cells).str.strip_chars().str.to_lowercase().is_in(named.words).any()
+
+    each = {str(entry): named_by_user([entry], list(cleaning)) for entry in missing}
+    return [
+        entry
+        for entry, named in each.items()
+        if not any(holds(cells, named[cells.name]) for cells in columns if cells.name in named)
+    ]
 
 
 def examine(
@@ -40,6 +91,7 @@ def examine(
     text: Collection[str] = (),
     decimal_hint: str = ".",
     complete: bool = True,
+    told: Told = UNTOLD,
 ) -> Findings:
     """`decimal_hint` is the mark that the separator suggests. `complete` says that `raw` is all rows."""
     renamed = match_names(raw.columns, like or ())
@@ -54,7 +106,7 @@ def examine(
             readings[name] = Reading(text_cleaning(as_text(cells), named[name], loose))
         else:
             readings[name] = _read(cells, named[name], loose)
-    cleaning, doubts = _settle(readings, columns, like or {}, decimal_hint)
+    cleaning, doubts = _settle(readings, columns, like or {}, decimal_hint, told)
 
     numbers = {}
     for name, column in cleaning.items():
@@ -157,12 +209,20 @@ def _more_spellings(cells: pl.Series, known: dict[str, str], loose: bool) -> dic
 
 
 def _settle(
-    readings: Mapping[str, Reading], columns: Mapping[str, pl.Series], like: Mapping[str, Cleaning], hint: str
+    readings: Mapping[str, Reading],
+    columns: Mapping[str, pl.Series],
+    like: Mapping[str, Cleaning],
+    hint: str,
+    told: Told,
 ) -> tuple[dict[str, Cleaning], dict[str, str]]:
-    """Choose between two readings by the table's other columns, else by the model, else by habit."""
+    """Choose between two readings as told, else by the table's other columns, the model, or habit."""
     clear = [reading for reading in readings.values() if reading.rival is None]
     decimals = {reading.cleaning.decimal for reading in clear if reading.shows_decimal}
     orders = {month_first(reading.cleaning.date_format) for reading in clear} - {None}
+    if told.decimal != "auto":
+        decimals = {"," if told.decimal == "comma" else "."}
+    if told.date_order != "auto":
+        orders = {told.date_order == "mdy"}
     cleaning, doubts = {}, {}
     for name, reading in readings.items():
         cleaning[name] = reading.cleaning

@@ -180,6 +180,11 @@ def _find_header(head: Sequence[Row], used: list[int], body: Body, lower: list[i
         and (body.tally(head[at])[1] or body.counts_up(head[at]))
         and (2 * count_filled(head[at]) > body.filled or len(head[at]) >= body.filled <= 2)
     ]
+    # Below a full row of names, 1, 2, 3, 4 is a row of data.
+    if (last := first - 1) in candidates and last - 1 in candidates and not body.tally(head[last])[1]:
+        named = count_filled(head[last - 1]) >= count_filled(head[last])
+        if named and not any(len(cell) == 4 and cell.isdigit() for cell in head[last]):
+            candidates.remove(last)
     if candidates:
         return _fullest(head, candidates, first, body)
     # A header such as "region, sex, 10, 25" shows itself by words that are new to columns of few words.

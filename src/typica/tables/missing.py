@@ -64,9 +64,9 @@ class Named:
 
 
 def _numbers(words: Iterable[str]) -> tuple[float, ...]:
-    numbers = (
-        float(w.replace(",", ".")) for w in words if re.fullmatch(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", w)
-    )
+    # 9,999 stands for thousands, and -99,9 has a decimal comma.
+    plain = (w.replace(",", "" if re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+", w) else ".") for w in words)
+    numbers = (float(w) for w in plain if re.fullmatch(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?", w))
     return tuple(number for number in numbers if math.isfinite(number))
 
 

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from typica.tables.clean import clean
 from typica.tables.cleaning import Cleaning
 from typica.tables.files import STANDARD_INPUT, open_file
 from typica.tables.frames import is_records, open_frame
-from typica.tables.infer import Missing, infer_cleaning
+from typica.tables.infer import UNTOLD, Missing, Told, examine_raw, idle_entries, infer_cleaning
 from typica.tables.raw import RawTable
-from typica.tables.table import Table, examine_raw, typed_table
+from typica.tables.table import Table, typed_table
 
 __all__ = ["Table", "clean", "infer_cleaning", "open_raw", "open_table"]
 
@@ -36,6 +37,7 @@ def open_table(
     missing: Missing = (),
     text: Collection[str] = (),
     like: Mapping[str, Cleaning] | None = None,
+    told: Told = UNTOLD,
 ) -> Table:
     """Open a path, folder, glob, "-", database URL or frame, or a list of these as one collection.
 
@@ -46,10 +48,17 @@ def open_table(
     missing = [missing] if isinstance(missing, str | int | float) else list(missing)
     text = [text] if isinstance(text, str) else text
     if len(raws) == 1:
-        return typed_table(raws[0], examine_raw(raws[0], missing, text, like))
-    from typica.tables.collection import join_tables, type_together
+        typed = typed_table(raws[0], examine_raw(raws[0], missing, text, like, told))
+    else:
+        from typica.tables.collection import join_tables, type_together
 
-    return join_tables(type_together(raws, missing, text, like))
+        typed = join_tables(type_together(raws, missing, text, like, told))
+    idle = idle_entries(missing, raws, typed.cleaning) if missing and typed.whole and not like else []
+    notices = (
+        f'--missing "{entry}" matches no cell; give one value each time, as VALUE or COLUMN=VALUE'
+        for entry in idle
+    )
+    return replace(typed, notices=(*typed.notices, *notices))
 
 
 def open_raw(

@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import islice
@@ -26,12 +26,8 @@ _ENCODINGS = (
     *("gb18030", "big5hkscs", "cp932", "cp949", "cp874"),
     *(f"cp{page}" for page in range(1250, 1257)),
 )
-# € £ ¥ ° ± ² ³ ½ ×, a no-break space, quotes and dashes in cp1252, where they are not part of a word.
-_LONE_SIGNS = re.compile(
-    rb"(?<![\x80-\xff])\xa0?"
-    rb"(?:[\x80\xa0\x92-\x94\x96]|\xb0[CF]\b|(?:[\xa3\xa5\xb0-\xb2\xbd\xd7]|(?<=m)\xb3)(?![@-~]))"
-    rb"\xa0?(?![\x80-\xff])"
-)
+# A bar can be the second byte of a Chinese character.
+_BETWEEN_CELLS = re.compile(rb'[,;"\x00-\x1f]|(?<![\x80-\xff])\|')
 _PACKINGS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ\x00": "xz", b"\x28\xb5\x2f\xfd": "zstd", b"PK\x03\x04": "zip"}
 
 
@@ -134,27 +130,13 @@ def _unpacking(file: IO[bytes], packing: str, name: str) -> Any:
 
 def encoding_of(chunks: Iterable[bytes], name: str) -> str:
     """Ask chardet about the first chunk that is not plain ASCII. Chunks are cut between lines."""
-    for chunk in chunks:
-        if not chunk.isascii() or b"\0" in chunk[:4]:
-            break
-    else:
+    chunk = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk[:4]), None)
+    if chunk is None:
         return "utf-8"
-    with suppress(UnicodeDecodeError):
-        if "\0" not in chunk.decode()[:4]:
-            return "utf-8"  # The usual file need not wait for chardet to load its models.
     import chardet
 
-    sample = chunk[:_ENCODING_SAMPLE]
-    # Control bytes mean UTF-16, or no text at all.
-    wide = len(re.findall(rb"[\x00\x02-\x08\x0e-\x1a]", chunk[:400])) > min(len(chunk), 400) // 20
-    if not wide and not chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        sample = _telling_cells(chunk)
     found = chardet.detect(
-        sample,
-        max_bytes=_ENCODING_SAMPLE,
-        include_encodings=_ENCODINGS,
-        compat_names=False,
-        empty_input_encoding="cp1252",
+        _telling_part(chunk), max_bytes=_ENCODING_SAMPLE, include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]
     if found is None:
         raise TypicaError(
@@ -163,11 +145,13 @@ def encoding_of(chunks: Iterable[bytes], name: str) -> str:
     return "utf-8" if found in ("ascii", "utf-8-sig") else found
 
 
-def _telling_cells(chunk: bytes) -> bytes:
-    """Digits, signs and repeated cells would drown the few letters that tell encodings apart."""
-    lines = islice((line for line in chunk.splitlines() if not line.isascii()), _ENCODING_LINES)
-    cells = dict.fromkeys(re.split(rb'[,;"\t\n\0\x1b]', b"\n".join(lines)))
-    return b"".join(cell + b" " for cell in cells if not _LONE_SIGNS.sub(b"", cell).isascii())
+def _telling_part(chunk: bytes) -> bytes:
+    """Each cell outside ASCII, once. Given a whole table, chardet takes 上海 among digits for cp1252."""
+    if chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in chunk[:16]:
+        return chunk  # Wide characters cannot be cut at bytes.
+    lines = islice((line for line in io.BytesIO(chunk) if not line.isascii()), _ENCODING_LINES)
+    cells = dict.fromkeys(_BETWEEN_CELLS.split(b"".join(lines)))
+    return b" ".join(cell for cell in cells if not cell.isascii())
 
 
 def to_utf8(stored: Stored, encoding: str, name: str) -> Stored:
