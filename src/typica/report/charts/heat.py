@@ -148,7 +148,7 @@ def _level_rows(spread: Spread) -> Iterator[_Row]:
                 cells[number] = (percent(counts[at] / size), counts[at] / size - rest)
         rows.append(_Row(f"{spread.column} = {level}", percent(spread.overall[at] / total), cells))
     if len(spread.levels) <= 2:  # Each of two values tells the other's story.
-        yield rows[0]
+        yield from rows[:1]
         return
 
     def lead(at: int, number: int) -> float:

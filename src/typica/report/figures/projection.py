@@ -107,6 +107,9 @@ def _leading(loads: Floats, encoding: Encoding) -> str:
             phrases.append(f"{'higher' if own[0] > 0 else 'lower'} {column}")
             continue
         code = encoding.categories[at - len(encoding.numbers)]
+        if not code.levels:
+            phrases.append(column)
+            continue
         level = code.levels[int((code.vectors[: len(code.levels)] @ own).argmax())]
         phrases.append(f"{column} {'is blank' if level is None else f'= {level}'}")
     return ", ".join(phrases)
