@@ -15,7 +15,8 @@ LEAST_FREEDOM = 12  # Under this, no step at all could be shown in a short histo
 TRUSTED_FREEDOM = 30  # Added where the periods scatter no more than independent rows would.
 UNUSUAL = 2.0  # A scatter between periods must be this many times the one expected before it is believed.
 MEDIAN_SQUARE = 0.455  # Of a standard normal value.
-FREAKISH, WEEK = 0.25, 7  # Where so few days make the scatter, one more odd day is no news: a week is.
+# Normal days have about 1 degree of freedom each. Under this, one more odd day is no news, and a week is.
+FREAKISH, WEEK = 0.65, 7
 TINY = 1e-12
 
 
