@@ -140,7 +140,7 @@ def main():
         "--only", nargs="+", choices=SECTIONS, default=[name for name in SECTIONS if name != "avx2"]
     )
     parser.add_argument("--drawn", type=int, default=6, help="shapes drawn at random")
-    parser.add_argument("--mixtures", type=int, default=20, help="mixtures drawn at random")
+    parser.add_argument("--mixtures", type=int, default=12, help="mixtures drawn at random")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = str(kmeans_lloyd.THREADS)
     results = [result for name in options.only for result in SECTIONS[name](options)]
