@@ -29,7 +29,7 @@ _SHAPES = [
         (r"\d{4}年\d\d?月\d\d?日", ["%Y年%m月%d日"]),
         (r"(?:19|20)\d\d([-/])(?:0\d|1[012])", ["%Y{0}%m"]),
         (rf"{_MONTH}([- ])[12]\d{{3}}", ["%B{0}%Y"]),
-        (r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d", ["%b-%y"]),  # How Excel shows a month.
+        (r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)-\d\d", ["%B-%y"]),  # How Excel shows a month.
     ]
 ]
 _SERIAL_ZERO = datetime(1899, 12, 30)
