@@ -90,8 +90,8 @@ def _valleys(
     edges = (
         np.column_stack([starts, starts + widths]) + (mixture.means[pairs[:, 0]] * lines).sum(axis=1)[:, None]
     )
-    below, inputs = np.zeros(edges.shape), (points, shares, pairs, lines, edges, steps + 1e-9)
-    weigh_below(*map(np.ascontiguousarray, inputs), below)  # type: ignore[arg-type]
+    below, packed = np.zeros(edges.shape), np.ascontiguousarray
+    weigh_below(packed(points), shares, packed(pairs), packed(lines), packed(edges), steps + 1e-9, below)
     counts = below[:, widths.shape[1] :] - below[:, : widths.shape[1]] + 1e-9
     rates = counts / widths
     peak, valley = np.s_[:, :2, None], np.s_[:, None, 2:]

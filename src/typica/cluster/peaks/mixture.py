@@ -142,7 +142,7 @@ def _evidence(counts: Floats, scatters: Floats, pooled: Floats, strength: float,
     volume = log_det(scatters + strength * pooled)
     gammas = _log_gamma((freedom + counts[:, None]) / 2 - halves) - _log_gamma(freedom / 2 - halves)
     shape = (
-        gammas.astype(float).sum(axis=1)
+        np.asarray(gammas, float).sum(axis=1)
         + (freedom * log_det(strength * pooled) - (freedom + counts) * volume) / 2
     )
     place = (whole - volume + columns * np.log(counts * (counts + strength))) / 2

@@ -146,7 +146,7 @@ def _is_noise(found: _Clustering) -> NDArray[np.bool_]:
     lonely = found.delta > found.delta.mean() + found.delta.std()
     noise = lonely & (_min_max(found.delta) >= SLOPE * _min_max(found.rho))
     noise[found.centres] = False
-    return noise
+    return np.asarray(noise)
 
 
 def _min_max(values: Floats) -> Floats:
