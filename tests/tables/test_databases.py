@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 import sqlalchemy as sa
 
+from typica import progress
 from typica.errors import TypicaError
 from typica.tables import collect as collecting
 from typica.tables.bulk import define_table, insert_rows
@@ -192,3 +193,12 @@ def test_databases_and_files_gather_into_a_folder_that_is_a_source(postgres_url,
         done = collect([postgres_url, mysql_url, folder], to=folder / "central.db")
         assert done.total == 5
     assert sa.make_url(postgres_url).password.encode() not in (folder / "central.db").read_bytes()
+
+
+def test_a_later_run_matches_columns_as_one_run_does_and_reports_the_rest(saved, tmp_path):
+    central = tmp_path / "central.db"
+    collect(saved("Customer ID,Spend\n1,5\n2,6\n", "north.csv"), to=central)
+    with progress.collecting_notices() as notices:
+        collect(saved("spend,customer_id,extra\n7,3,x\n", "south.csv"), to=central)
+    assert list(notices) == ['the column "extra" is new to typica_collected']
+    assert open_table(central).collect().select("Customer ID", "Spend").rows() == [(1, 5), (2, 6), (3, 7)]

@@ -46,3 +46,11 @@ def test_a_missing_value_that_matches_nothing_is_reported(saved):
     table = open_table(path, missing=["agee=99", "-1,-2", "9,999", "Refused", "age=-1", "keep:7"])
     assert [notice.split('"')[1] for notice in table.notices] == ["agee=99", "-1,-2"]
     assert table.collect().rows() == [(30, None), (99, 5.5), (None, None), (40, 7.25)]
+
+
+def test_lines_that_a_spreadsheet_saved_as_one_column(read):
+    assert read('"a,b,c"\r\n"1,2.5,x"\r\n"3,4,y"\r\n"5,6,""z,w"""\r\n') == {
+        "a": [1, 3, 5],
+        "b": [2.5, 4, 6],
+        "c": ["x", "y", "z,w"],
+    }

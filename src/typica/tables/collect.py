@@ -18,6 +18,7 @@ from typica.tables.cleaning import UNPARSED, Cleaning, fold
 from typica.tables.collection import source_labels, type_together
 from typica.tables.database import connect, is_database, safe_name
 from typica.tables.infer import UNTOLD, Missing, Told
+from typica.tables.names import match_names
 from typica.tables.query import COLLECTED
 from typica.tables.source import open_raw
 from typica.tables.table import SOURCE, Table, conform, wider
@@ -92,6 +93,8 @@ def collect(
             with suppress(TypicaError), connect(to, write=True) as connection:
                 connection.exec_driver_sql(f"DROP TABLE IF EXISTS {quoted(connection, into)}")
         raise
+    for text in notices:
+        progress.notice(text)
     return Collected(database, into, rows, replaced, total, tuple(notices))
 
 
@@ -131,8 +134,9 @@ def _adapt(
         raise TypicaError(f'{database} has a table "{into}" that Typica did not collect; rename it first')
     define_table(connection, into, schema)
     table, places = quoted(connection, into), {}
+    stored_names = match_names(list(schema), [column["name"] for column in present.values()])
     for name, dtype in schema.items():
-        column = present.get(fold(name))
+        column = present.get(fold(stored_names.get(name, name)))
         if column is None:
             kind = sql_type(dtype).compile(connection.dialect)
             connection.exec_driver_sql(f"ALTER TABLE {table} ADD COLUMN {quoted(connection, name)} {kind}")
@@ -148,9 +152,8 @@ def _adapt(
             _widen(connection, table, quoted(connection, column["name"]), needed)
             notices.extend([f'the column "{name}" of {into} now holds text'] if needed == pl.String else [])
         places[name] = (column["name"], needed)
-    if absent := [
-        f'"{c["name"]}"' for key, c in present.items() if key not in {*map(fold, schema), UNPARSED}
-    ]:
+    filled = {fold(name) for name, _ in places.values()} | {UNPARSED}
+    if absent := [f'"{column["name"]}"' for key, column in present.items() if key not in filled]:
         notices.append(
             f"the columns differ: these sources lack {', '.join(absent)}, left blank for their rows"
         )

@@ -58,11 +58,24 @@ def open_stored(stored: Stored, name: str, sheet: str | int | None = None, share
     if re.match(r"(?i)<(?:!doctype|html|\?xml|table)\b|%PDF-", text):
         raise TypicaError(f"{name} is a web page or a document, not a table; save it as CSV or xlsx")
     raw = open_delimited(stored, name, details, whole_bytes)
+    if raw.parts is None and (lines := _quoted_lines(raw.probe)):
+        raw = open_delimited(Stored(lines, len(lines)), name, [*details, "each line in quotes"], whole_bytes)
     if encoding.startswith("utf") or encoding in ("cp1252", "gb18030"):
         return raw
     # The rarer code pages are told apart by a few letters, and not always rightly.
     doubt = f"{name} was read as {encoding} text; if its letters look wrong, save it as UTF-8"
     return replace(raw, notices=(doubt, *raw.notices))
+
+
+def _quoted_lines(cells: pl.DataFrame) -> bytes | None:
+    """A spreadsheet that expects another separator opens a table as one column, and saves it so."""
+    if cells.width != 1 or cells.is_empty():
+        return None
+    lines = cells.to_series().drop_nulls()
+    for mark in ",;":
+        if (cuts := lines.name.count(mark)) > 1 and (lines.str.count_matches(mark) >= cuts).all():
+            return "\n".join([lines.name, *lines]).encode()
+    return None
 
 
 def _is_workbook(stored: Stored) -> bool:
