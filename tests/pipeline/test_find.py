@@ -93,6 +93,22 @@ def test_a_lone_column_with_a_gap_wins_over_linked_columns_with_none():
     assert matches(typica.find(table), labels) > 0.99
 
 
+def test_an_unlinked_column_with_a_gap_still_parts_the_groups():
+    rng = np.random.default_rng(0)
+    across, up = rng.integers(2, size=(2, 1200))
+    kind = np.array(["a", "b"])[across]
+    table = pl.DataFrame({"x": rng.normal(10.0 * across), "y": rng.normal(10.0 * up), "kind": kind})
+    assert matches(typica.find(table), 2 * across + up) > 0.99
+
+
+def test_weakly_linked_flags_do_not_crowd_out_the_measures():
+    rng = np.random.default_rng(0)
+    wealth = rng.normal(size=2000)
+    flags = {name: np.where(rng.normal(0.3 * wealth) > 0, "yes", "no") for name in ("car", "pet", "gym")}
+    result = typica.find(pl.DataFrame({"pay": wealth, "rent": rng.normal(wealth), **flags}))
+    assert {"pay", "rent"} & {each.column for pattern in result.patterns for each in pattern.conditions}
+
+
 @pytest.mark.parametrize("index", ["discernibility", "importance", "both"])
 def test_the_published_reduction_keeps_the_best_columns(index):
     table, labels = blobs(4, 2000)

@@ -33,7 +33,10 @@ def candidate_spaces(
     optional = set(whole.encoding.columns) - insisted_on(options) if options.reduce == "auto" else set()
     linked = linked_columns(probe, whole.encoding) if optional else []
     unlinked = optional - set(linked)
-    core = without(whole, dict.fromkeys(unlinked if linked else (), "independent of the other columns"))
+    numbers = [code.column for code in encoding.numbers if code.column in unlinked and not code.order]
+    gapped = {name for name in numbers if has_valley(ranked_numbers(probe[name]))}
+    idle = unlinked - gapped if linked else set()
+    core = without(whole, dict.fromkeys(idle, "independent of the other columns"))
     spaces = [replace(core, encoding=weigh(probe, core.encoding, options))]
     if options.scale != "auto":
         return spaces
@@ -47,8 +50,7 @@ def candidate_spaces(
     # Where most columns are categories, or the user weighed some, a gap in a number does not speak for all.
     if 2 * measures >= len(core.encoding.codes) and not (options.weight and core.encoding.categories):
         spaces.append(plain(core))
-    numbers = [code.column for code in encoding.numbers if code.column in unlinked and not code.order]
-    if gapped := {name for name in numbers if has_valley(ranked_numbers(probe[name]))}:
+    if gapped and gapped != optional:
         others = dict.fromkeys(optional - gapped, "no help in telling the groups apart")
         spaces.append(replace(plain(without(whole, others)), last_resort=True))
     return spaces
