@@ -33,6 +33,12 @@ class Options:
     table: str | None = _option("source", read.text("NAME"), "Table of a database.")
     query: str | None = _option("source", read.text("SQL"), "Query to read from a database.")
     missing: tuple[str, ...] = _names("source", 'Further values that mean "missing".', "VALUE")
+    decimal: str = _option(
+        "source", read.choice("auto", "point", "comma"), "Decimal mark, where 1,234 is ambiguous.", "auto"
+    )
+    date_order: str = _option(
+        "source", read.choice("auto", "dmy", "mdy"), "Day or month first, where 01/02 is ambiguous.", "auto"
+    )
 
     per: str | None = _option("rows", read.text("COLUMN"), "Roll lines up to one row for each value.")
     review: str | None = _option("rows", read.text("FILE"), "Review file that holds your decisions.")

@@ -1,4 +1,5 @@
 import json
+import sqlite3
 
 import numpy as np
 import polars as pl
@@ -60,3 +61,11 @@ def test_the_model_holds_no_value_of_an_unused_column():
     text = model_text(typica.find(private, exclude=["illness"], describe=["email"]).learnt)
     assert "secret" not in text.lower()
     assert "SECRET-" in model_text(typica.find(private, key="ticket", exclude=["illness"]).learnt)
+
+
+def test_the_model_does_not_hold_the_text_of_a_query(tmp_path):
+    with sqlite3.connect(tmp_path / "t.db") as database:
+        database.execute("CREATE TABLE t (v REAL, who TEXT)")
+        database.executemany("INSERT INTO t VALUES (?, ?)", [(n**0.5, f"secret{n}") for n in range(50)])
+    result = typica.find(tmp_path / "t.db", query="SELECT * FROM t WHERE who <> 'secret3'")
+    assert "secret" not in model_text(result.learnt) + result.html()

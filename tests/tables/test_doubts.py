@@ -4,6 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
+import typica
 from typica.tables.infer import Told
 from typica.tables.source import open_table
 
@@ -27,6 +28,15 @@ def test_the_user_settles_a_doubt(saved, told, first, copies):
 def test_a_short_year_may_stand_first(read, form):
     days = [date(2023, 11, 20) + timedelta(step) for step in range(90)]
     assert read("day,n\n" + "".join(f"{day:{form}},1\n" for day in days))["day"] == days
+
+
+def test_the_notice_names_the_option_for_the_other_reading(saved):
+    path = saved(AMBIGUOUS)
+    assert [notice.split("pass ")[1] for notice in open_table(path).notices] == [
+        "--date-order mdy",
+        "--decimal comma",
+    ]
+    assert typica.read(path, date_order="mdy", decimal="comma").row(0) == (date(2024, 1, 2), 1.234)
 
 
 def test_months_as_spreadsheets_and_people_write_them(read):

@@ -54,10 +54,17 @@ def inspect(source: Any, **options: Any) -> "Inspection":
 def collect(source: Any, *, to: str, **options: Any) -> Any:
     """Gather sources into one table of a central database. Collecting a source again replaces its rows."""
     from typica.tables.collect import collect
+    from typica.tables.infer import Told
 
     checked = make_options(options, "source")
     return collect(
-        source, to=to, sheet=checked.sheet, table=checked.table, query=checked.query, missing=checked.missing
+        source,
+        to=to,
+        sheet=checked.sheet,
+        table=checked.table,
+        query=checked.query,
+        missing=checked.missing,
+        told=Told(checked.decimal, checked.date_order),
     )
 
 

@@ -23,7 +23,7 @@ MUCH_ALIKE = 0.7  # Adjusted Rand index from which two cuts differ only at their
 MOST_SHAKY = (
     8  # More groups than this that do not recur are clumps of like rows, unless they are flat shapes.
 )
-BARELY_EXPLAINED = 1 / 3  # Of the measures' variance: they then look much the same in every cluster.
+BARELY_EXPLAINED = 0.25  # Of the measures' variance: they then look much the same in every cluster.
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,10 @@ def _source(opened: Opened) -> Source:
 def _options(given: Options) -> dict[str, object]:
     """Those that shape the result. Where and on how many threads it ran does not."""
     method = given.method if isinstance(given.method, str) else type(given.method).__name__
-    return changed_options(replace(given, threads=None, spark=None, previous=None, method=method))
+    query = given.query and "..."  # Its text may quote values of columns that are not used.
+    return changed_options(
+        replace(given, threads=None, spark=None, previous=None, method=method, query=query)
+    )
 
 
 def _columns(columns: dict[str, Column], clustering: Clustering) -> dict[str, Column]:

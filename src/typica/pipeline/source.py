@@ -17,6 +17,7 @@ from typica.prepare.column_names import match_column
 from typica.prepare.columns import choose_columns, rename_in_options, resolve_names, used_columns
 from typica.prepare.rollup import Rollup, plan_rollup
 from typica.tables.cleaning import Cleaning
+from typica.tables.infer import Told
 from typica.tables.marks import unmarked
 from typica.tables.source import Table, input_files, open_table
 from typica.threads import thread_count
@@ -60,6 +61,7 @@ def _open_here(source: Any, options: Options, like: Mapping[str, Cleaning] | Non
         query=options.query,
         missing=options.missing,
         like=like,
+        told=Told(options.decimal, options.date_order),
     )
     is_lazy = any(isinstance(one, pl.LazyFrame) for one in (source if isinstance(source, list) else [source]))
     is_large = (table.size or 0) > MEMORY_BYTES or (table.rows or 0) * len(table.cleaning) > MEMORY_CELLS
@@ -95,7 +97,8 @@ def _open_on_spark(
     from typica.engines.spark.opening import open_spark
 
     of_lines = replace(options, sample_size=None) if options.per else options
-    return open_spark(source, session, options.missing, like, lambda width: _sampling(width, of_lines))
+    told = Told(options.decimal, options.date_order)
+    return open_spark(source, session, options.missing, like, lambda width: _sampling(width, of_lines), told)
 
 
 def open_for_fit(source: Any, options: Options) -> Opened:

@@ -11,11 +11,11 @@ from typica.sql.dialects import find_dialect
 from typica.sql.quoting import quote_table
 from typica.sql.select import select_sql
 from typica.tables.database import connect, safe_name
+from typica.tables.infer import examine_raw
 from typica.tables.marks import own_name
 from typica.tables.names import match_names
 from typica.tables.query import find_table
 from typica.tables.source import open_raw
-from typica.tables.table import examine_raw
 
 EXAMINED_ROWS = 20_000  # Enough to show how each column is spelt.
 

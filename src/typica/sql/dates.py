@@ -55,7 +55,7 @@ _FIELDS = {
     "snowflake": ("YYYY", "YY", "MM", "DD", "MON", "MMMM"),
     "spark": ("yyyy", "yy", "M", "d", "MMM", "MMMM"),
 }
-_SQL_SERVER_STYLES = {"Ymd": 120, "dmY": 103, "dmy": 3, "mdY": 101, "mdy": 1}
+_SQL_SERVER_STYLES = {"Ymd": 120, "dmY": 103, "dmy": 3, "mdY": 101, "mdy": 1, "ymd": 11}
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 
 Fields = list[tuple[str, str]]  # The code of each part of a date, and the text after it.
@@ -93,7 +93,8 @@ def _parse(cell: Cell, date_format: str) -> str:
         text, layout = f"CONCAT({text}, '-1')", layout + "-d"
     if "y" in layout and dialect.name == "spark":  # It would read 99 as 2099.
         for century, decades in (("20", "[0-4]"), ("19", "[5-9]")):
-            text = f"REGEXP_REPLACE({text}, '(?<![0-9])(?={decades}[0-9]$)', '{century}')"
+            year = f"^(?={decades}[0-9][^0-9])" if layout[0] == "y" else f"(?<![0-9])(?={decades}[0-9]$)"
+            text = f"REGEXP_REPLACE({text}, '{year}', '{century}')"
         layout = layout.replace("y", "Y")
     # A month's name may be short or in full.
     readings = [_read(text, each, cell) for each in dict.fromkeys([layout.replace("B", "b"), layout])]

@@ -274,8 +274,10 @@ def _doubt(name: str, text: pl.Series, chosen: Cleaning, both: tuple[Cleaning, C
     if differing.is_empty():
         return None
     row = differing[0]
-    remedy = "as YYYY-MM-DD" if chosen.kind == "date" else "with a decimal point and no thousands marks"
+    remedy = f"--decimal {'comma' if other.decimal == ',' else 'point'}"
+    if chosen.kind == "date":
+        remedy = f"--date-order {'mdy' if month_first(other.date_format) else 'dmy'}"
     return (
         f'column "{name}" is ambiguous: "{text[row].strip()}" was read as {taken[row]}, not {passed[row]}; '
-        f"if that is wrong, write the column {remedy}"
+        f"if that is wrong, pass {remedy}"
     )

@@ -1,7 +1,7 @@
 """A typed table that can be read whole or in batches."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, islice
@@ -11,7 +11,7 @@ import polars as pl
 from typica.errors import unknown_name
 from typica.tables.clean import as_text, clean
 from typica.tables.cleaning import UNPARSED, Cleaning
-from typica.tables.infer import Findings, Missing, examine
+from typica.tables.infer import Findings
 from typica.tables.names import match_names
 from typica.tables.overlap import overlapped
 from typica.tables.raw import Origin, Part, RawTable, by_name, slices
@@ -121,20 +121,6 @@ def _run(parts: Iterator[Part]) -> Iterator[pl.DataFrame]:
         yield from (part() for part in first)
         return
     yield from overlapped(lambda part: part(), chain(first, parts), thread_count())
-
-
-def examine_raw(
-    raw: RawTable, missing: Missing, text: Collection[str], like: Mapping[str, Cleaning] | None
-) -> Findings:
-    return examine(
-        raw.probe,
-        missing,
-        like,
-        loose=raw.loose,
-        text=text,
-        decimal_hint=raw.decimal_hint,
-        complete=raw.parts is None,
-    )
 
 
 def stand_in_notices(guessed: Mapping[str, tuple[float, ...]]) -> list[str]:

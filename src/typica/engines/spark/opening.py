@@ -14,11 +14,11 @@ from typica.engines.spark.session import is_spark_frame, spark_errors
 from typica.engines.spark.tasks import ID, Reading
 from typica.errors import TypicaError
 from typica.tables.cleaning import UNPARSED, Cleaning
-from typica.tables.infer import Missing
+from typica.tables.infer import UNTOLD, Missing, Told, examine_raw
 from typica.tables.limits import check_columns
 from typica.tables.names import distinct_names
 from typica.tables.raw import PROBE_CELLS, RawTable
-from typica.tables.table import Table, examine_raw, typed_table
+from typica.tables.table import Table, typed_table
 
 _NAME = "the table"
 _SPELLING_ROWS = 10_000  # With a model, the rows need only show how numbers and dates are written.
@@ -30,6 +30,7 @@ def open_spark(
     missing: Missing,
     like: Mapping[str, Cleaning] | None,
     sampling: Callable[[int], tuple[int, int, bool]],
+    told: Told = UNTOLD,
 ) -> tuple[Table, SparkEngine]:
     """`sampling` gives the fit's sample for so many columns. It also types the table, which spares a pass."""
     with spark_errors():
@@ -51,7 +52,7 @@ def open_spark(
     probe.columns = names if len(set(names)) == len(names) else distinct_names(names)
     loose = all(dtype == pl.String for dtype in probe.dtypes)
     raw = RawTable(name, "frame" if form == "frame" else "file", form, probe, loose=loose)
-    table = typed_table(raw, examine_raw(raw, missing, (), like))
+    table = typed_table(raw, examine_raw(raw, missing, (), like, told))
 
     schema = {column: table.probe.schema[column] for column in table.cleaning}
     stored = dict(zip(table.cleaning, probe.dtypes, strict=True))
