@@ -63,6 +63,39 @@ def test_somebody_elses_file_is_replaced_only_on_request(first, tmp_path, form):
     assert path.stat().st_size > 100
 
 
+@pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl", "all.json", "all.txt", "rules.pmml"])
+@pytest.mark.parametrize("scheme", ["", "memory://"])
+def test_a_published_file_that_was_edited_is_replaced_only_on_request(first, tmp_path, name, scheme):
+    to = f"{scheme}{tmp_path}/{name}"
+    files, path = fsspec.core.url_to_fs(to)
+    typica.publish(first[0], to=to)
+    published = files.cat(path)
+    edited = b"2".join(published.rsplit(b"1", 1))
+    files.pipe(path, edited)
+    with pytest.raises(TypicaError, match="was changed since Typica published it"):
+        typica.publish(first[0], to=to)
+    assert files.cat(path) == edited
+    typica.publish(first[0], to=to, overwrite=True)
+    typica.publish(first[0], to=to)
+    assert files.cat(path) == published
+
+
+def test_a_partition_that_was_edited_is_replaced_only_on_request(first, tmp_path):
+    typica.publish(first[0], to=tmp_path / "lake", partition=True)
+    part = tmp_path / "lake" / "pattern=1" / "part-00000.parquet"
+    pl.read_parquet(part.read_bytes()).head(5).write_parquet(part)
+    with pytest.raises(TypicaError, match="was changed"):
+        typica.publish(first[0], to=tmp_path / "lake", partition=True)
+
+
+def test_the_earlier_file_is_still_known_if_a_publisher_stopped_after_its_receipt(first, second, tmp_path):
+    typica.publish(first[0], to=tmp_path / "rows.csv")
+    earlier = (tmp_path / "rows.csv").read_bytes()
+    typica.publish(second[0], to=tmp_path / "rows.csv")
+    (tmp_path / "rows.csv").write_bytes(earlier)
+    assert typica.publish(second[0], to=tmp_path / "rows.csv").written == {"rows": len(second[1].rows)}
+
+
 @pytest.mark.parametrize("name", ["patterns.json", "history.json", "rows.csv"])
 def test_the_result_folder_itself_is_never_written_over(tmp_path, first, name):
     folder = shutil.copytree(first[0], tmp_path / "copy")
@@ -77,7 +110,7 @@ def test_partitions_replace_the_earlier_ones_and_nothing_else(first, second, tmp
         assert {path.name for path in target.iterdir()} == {f"pattern={each.id}" for each in result.patterns}
         read = pl.read_parquet(target, hive_partitioning=True).sort("row")
         assert read["customer_id", "pattern"].rows() == result.rows["customer_id", "pattern"].rows()
-    assert [path.name for path in tmp_path.iterdir()] == ["lake"]
+    assert {path.name for path in tmp_path.iterdir()} == {"lake", ".lake.typica"}
     (target / "notes.txt").write_text("mine")
     with pytest.raises(TypicaError, match="not Parquet"):
         typica.publish(first[0], to=target, partition=True, overwrite=True)
@@ -89,7 +122,12 @@ def test_an_fsspec_location_takes_files_and_partitions(first, second):
         typica.publish(folder, to=f"memory://{root}/rows.parquet")
         typica.publish(folder, to=f"memory://{root}/lake/", partition=True)
         parts = [f"{root}/lake/pattern={each.id}/part-00000.parquet" for each in result.patterns]
-        assert files.find(root) == [*parts, f"{root}/rows.parquet"]
+        assert files.find(root) == [
+            f"{root}/.lake.typica",
+            f"{root}/.rows.parquet.typica",
+            *parts,
+            f"{root}/rows.parquet",
+        ]
         assert [len(pl.read_parquet(files.cat(part))) for part in parts] == [
             each.count for each in result.patterns
         ]

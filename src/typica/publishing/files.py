@@ -1,12 +1,8 @@
-"""Publishing to a file: what each format holds, and which files Typica knows for its own."""
+"""Publishing to a file: what each format holds."""
 
-import csv
-import io
 import json
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 import polars as pl
 
@@ -19,9 +15,10 @@ from typica.outputs.manifest import read_manifest
 from typica.outputs.rows import require_not_input
 from typica.outputs.summary import model_text
 from typica.outputs.tracking_summary import tracking_text
-from typica.publishing.contents import SCHEMAS, Published, document, small_tables
+from typica.publishing.contents import Published, document, small_tables
 from typica.publishing.places import LocalPlace, Place, find_place
-from typica.publishing.pmml import APPLICATION, pmml_text
+from typica.publishing.pmml import pmml_text
+from typica.publishing.receipts import require_published, write_receipt
 from typica.publishing.rows import LABEL_TYPES, open_saved_rows, saved_rows_file
 from typica.rules.text import printable
 from typica.tables.write import write_table
@@ -29,9 +26,6 @@ from typica.tracking.records import Tracking
 
 CONTENTS = ("rows", "patterns", "shares", "alerts")
 TABLE_FORMATS = ("parquet", "csv", "tsv", "xlsx", "jsonl", "ndjson")
-_TITLE = "Patterns found by Typica in "
-_PART = re.compile(r"(typica_)*pattern=\d+/part-\d+\.parquet")
-_HEAD_BYTES = 1 << 20  # Holds the header of the widest table.
 
 
 def _json(learnt: Learnt, tracking: Tracking | None) -> bytes:
@@ -41,21 +35,15 @@ def _json(learnt: Learnt, tracking: Tracking | None) -> bytes:
 
 
 def _text(learnt: Learnt, tracking: Tracking | None) -> bytes:
-    parts = [_TITLE + printable(learnt.source.name), model_text(learnt)]
+    parts = [f"Patterns found by Typica in {printable(learnt.source.name)}", model_text(learnt)]
     return "\n\n".join([*parts, *([tracking_text(tracking)] if tracking else [])]).encode() + b"\n"
 
 
-# How each document is made, and how one that Typica wrote begins.
-_PMML = (
-    lambda learnt, _: pmml_text(learnt),
-    rf'<\?xml[^>]*>\s*<PMML[^>]*>\s*<Header[^>]*>\s*<Application name="{APPLICATION}"',
-)
-_DOCUMENTS: dict[str, tuple[Callable[[Learnt, Tracking | None], bytes], str]] = {
-    "json": (_json, r'\{\s*"format": "typica-patterns"'),
-    "txt": (_text, _TITLE),
-    "xml": _PMML,
-    "pmml": _PMML,
-}
+def _pmml(learnt: Learnt, _: Tracking | None) -> bytes:
+    return pmml_text(learnt)
+
+
+_DOCUMENTS = {"json": _json, "txt": _text, "xml": _pmml, "pmml": _pmml}
 FORMATS = (*TABLE_FORMATS, *_DOCUMENTS)
 
 
@@ -77,7 +65,7 @@ def publish_to_file(
         beside = [*ROWS_FILES, *read_manifest(model_file.parent)] if model_file.name == MODEL_FILE else []
         inputs = [model_file, history_path(model_file), *(model_file.parent / name for name in beside)]
         require_not_input(place.path, [each for each in inputs if each.exists()])
-    _require_replaceable(place, form, partition, overwrite)
+    _require_replaceable(place, partition, overwrite)
 
     tracking = None if what == "rows" else read_tracking(learnt, model_file)
     if what in ("shares", "alerts") and not tracking:
@@ -85,9 +73,10 @@ def publish_to_file(
             f"publishing {what} needs a history, and this model has none; `typica track` makes one"
         )
     if what is None:
-        content = _DOCUMENTS[form][0](learnt, tracking)
+        content = _DOCUMENTS[form](learnt, tracking)
         with place.drafting(False) as draft:
             draft.write_bytes(content)
+            write_receipt(place, draft)
         return Published(place.shown, {"patterns": len(learnt.patterns)})
     if what == "rows":
         path = saved_rows_file(model_file, "this file, unless you pass --what patterns,")
@@ -99,6 +88,7 @@ def publish_to_file(
         batches, count = [frame], len(frame)
     with place.drafting(partition) as draft:
         (_write_partitions if partition else write_table)(batches, draft)
+        write_receipt(place, draft)
     return Published(place.shown, {what: count})
 
 
@@ -133,11 +123,11 @@ def _write_partitions(batches: Iterable[pl.DataFrame], folder: Path) -> None:
             write_table(part, folder / f"{column}={pattern}" / f"part-{number:05}.parquet")
 
 
-def _require_replaceable(place: Place, form: str, partition: bool, overwrite: bool) -> None:
+def _require_replaceable(place: Place, partition: bool, overwrite: bool) -> None:
     held = place.held()
     if not held:
         return
-    if held != [""]:
+    if "" not in held:
         if not partition:
             raise TypicaError(f"cannot write {place.shown}: it is a folder; name a file, or pass --partition")
         # Not even --overwrite empties a folder of other things: a slip of the hand could name any.
@@ -146,46 +136,5 @@ def _require_replaceable(place: Place, form: str, partition: bool, overwrite: bo
             for name in held
         ):
             raise TypicaError(f"{place.shown} holds files that are not Parquet; name a new or empty folder")
-    if overwrite:
-        return
-    parts = [name for name in held if PurePosixPath(name).name != ".DS_Store"]
-    if held == [""] or (parts and all(map(_PART.fullmatch, parts))):
-        with place.open(parts[0]) as file:
-            if _is_published(file, form):
-                return
-    raise TypicaError(
-        f"{place.shown} exists, and Typica did not publish it; choose another name, or pass --overwrite"
-    )
-
-
-def _is_published(file: IO[bytes], form: str) -> bool:
-    """A document is known by its opening, and a table by its columns."""
-    try:
-        if form == "parquet":
-            from pyarrow.parquet import read_schema  # It reads the footer alone, from any file system.
-
-            return _are_published(read_schema(file).names)
-        if form == "xlsx":
-            import fastexcel
-
-            book = fastexcel.read_excel(file.read())
-            names = [each.name for each in book.load_sheet(0, n_rows=0).available_columns()]
-            return book.sheet_names == ["rows"] and _are_published(names)
-        head = file.read(_HEAD_BYTES).decode("utf-8-sig", "replace")
-        if form in _DOCUMENTS and re.match(_DOCUMENTS[form][1], head):
-            return True
-        if form in ("csv", "tsv"):
-            return _are_published(
-                next(csv.reader(io.StringIO(head), delimiter="," if form == "csv" else "\t"))
-            )
-        if form == "json" and head == "[\n]\n":
-            return True  # No alerts.
-        return "json" in form and _are_published(list(json.JSONDecoder().raw_decode(head.lstrip("[\n"))[0]))
-    except Exception:  # Whatever cannot be read is somebody else's.
-        return False
-
-
-def _are_published(names: list[str]) -> bool:
-    labels = list(LABEL_TYPES)[1:]  # A partition's files lack the pattern.
-    ending = [name.replace("typica_", "") for name in names[-len(labels) :]]
-    return ending == labels or any(names == list(each) for each in SCHEMAS.values())
+    if not overwrite:
+        require_published(place)

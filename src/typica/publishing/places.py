@@ -9,9 +9,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, Protocol
+from typing import Protocol
 from urllib.parse import unquote
 
 from typica.errors import TypicaError, missing_extra
@@ -26,11 +27,14 @@ class Place(Protocol):
     def shown(self) -> str:
         """Its name without any login."""
 
-    def held(self) -> list[str]:
-        """A folder's files, relative to it; [""] for a file that is not empty; or nothing."""
+    def held(self) -> dict[str, int]:
+        """The size of each file in a folder, by its relative name, or under "" that of a file with content."""
 
-    def open(self, inner: str) -> IO[bytes]:
-        """One of those held, to read as bytes."""
+    def head(self, size: int) -> bytes:
+        """The first bytes of a file."""
+
+    def beside(self, name: str) -> "Place":
+        """Its neighbour, in whose name {} stands for its own."""
 
     def drafting(self, is_folder: bool) -> AbstractContextManager[Path]:
         """Yields a local path to make, which takes the place if the block ends without an error."""
@@ -50,14 +54,22 @@ class LocalPlace:
     def shown(self) -> str:
         return str(self.path)
 
-    def held(self) -> list[str]:
+    def held(self) -> dict[str, int]:
         if self.path.is_dir():
             found = (each for each in self.path.rglob("*") if each.is_symlink() or not each.is_dir())
-            return sorted(each.relative_to(self.path).as_posix() for each in found)
-        return [""] if self.path.is_file() and self.path.stat().st_size else []
+            return {each.relative_to(self.path).as_posix(): each.lstat().st_size for each in found}
+        return {"": size} if self.path.is_file() and (size := self.path.stat().st_size) else {}
 
-    def open(self, inner: str) -> IO[bytes]:
-        return (self.path / inner).open("rb")
+    def head(self, size: int) -> bytes:
+        try:
+            with self.path.open("rb") as file:
+                return file.read(size)
+        except OSError as error:
+            raise TypicaError(f"cannot read {self.shown}: {error.strerror}") from None
+
+    def beside(self, name: str) -> "LocalPlace":
+        path = self.path.resolve()
+        return LocalPlace(path.parent / name.format(path.name))
 
     @contextmanager
     def drafting(self, is_folder: bool) -> Iterator[Path]:
@@ -114,15 +126,26 @@ class RemotePlace:
                 text = text.replace(secret, "***")
             raise TypicaError(f"cannot write {self.shown}: {text}") from None
 
-    def held(self) -> list[str]:
+    def held(self) -> dict[str, int]:
         with self._translating():
             if self._files.isdir(self._path):
-                return sorted(each.removeprefix(f"{self._path}/") for each in self._files.find(self._path))
-            return [""] if self._files.exists(self._path) and self._files.size(self._path) else []
+                found = self._files.find(self._path, detail=True)
+                return {name.removeprefix(f"{self._path}/"): each["size"] for name, each in found.items()}
+            return (
+                {"": size}
+                if self._files.exists(self._path) and (size := self._files.size(self._path))
+                else {}
+            )
 
-    def open(self, inner: str) -> Any:
-        with self._translating():
-            return self._files.open(f"{self._path}/{inner}" if inner else self._path, "rb")
+    def head(self, size: int) -> bytes:
+        with self._translating(), self._files.open(self._path, "rb") as file:
+            return bytes(file.read(size))
+
+    def beside(self, name: str) -> "RemotePlace":
+        neighbour = copy(self)
+        parent, slash, own = self._path.rpartition("/")
+        neighbour._path = parent + slash + name.format(own)
+        return neighbour
 
     @contextmanager
     def drafting(self, is_folder: bool) -> Iterator[Path]:

@@ -10,7 +10,6 @@ from typica.model.learnt import Learnt
 from typica.rules.tree import Leaf, Node, Split, Value, leaves, splits
 from typica.tables.marks import label_names, own_name
 
-APPLICATION = "Typica"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -20,7 +19,7 @@ def pmml_text(learnt: Learnt) -> bytes:
     root = Element("PMML", xmlns="http://www.dmg.org/PMML-4_4", version="4.4")
     rolled = f", rolled up to one row for each {learnt.rollup.per}" if learnt.rollup else ""
     header = SubElement(root, "Header", description=_legible(f"Patterns of {learnt.source.name}{rolled}"))
-    SubElement(header, "Application", name=APPLICATION, version=__version__)
+    SubElement(header, "Application", name="Typica", version=__version__)
 
     dictionary = SubElement(root, "DataDictionary", numberOfFields=str(len(types) + 1))
     for name, kind in types.items():
