@@ -33,5 +33,12 @@ def overlapped(work: Callable[[Item], Answer], items: Iterable[Item], threads: i
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    except GeneratorExit:
+        # Polars raises Ctrl-C, and then Python raises it again. Here the second would print a traceback.
+        try:  # noqa: SIM105 - entering `suppress` would itself be interrupted.
+            pool.shutdown(cancel_futures=True)
+        except KeyboardInterrupt:
+            pass
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
