@@ -4,6 +4,7 @@ import re
 import shlex
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -13,10 +14,13 @@ from click.testing import CliRunner
 
 import typica
 from typica.cli.main import main as command_line
-from typica.prepare.encoding import NumberCode
+from typica.prepare.encoding import Encoding, NumberCode
 from typica.report.charts.lettering import clipped, text_width, wrapped
 from typica.report.command import python_call, shell_command
+from typica.report.content import Report
+from typica.report.figures.projection import _best_view
 from typica.report.figures.spreads import spreads
+from typica.report.page import report_html
 from typica.report.words import figure
 
 
@@ -147,3 +151,29 @@ def test_wrapped_and_clipped_text_fits_and_loses_nothing_unmarked():
         assert len(lines) <= 3
         assert max(map(text_width, [*lines, clipped(text, room)])) <= room + 0.5
         assert lines[-1].endswith("…") or "".join(lines).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_yes_or_no_column_is_shown_in_its_own_words(make_shoppers):
+    table = make_shoppers(300).select(
+        "age", married=(pl.col("age") > 35).replace_strict({True: "是", False: "否"})
+    )
+    assert "married = 是" in typica.find(table, k=2, weight={"married": 1}).chart("heatmap").svg
+
+
+def test_the_page_says_which_patterns_share_a_cluster(result):
+    learnt = result.learnt
+    first, second, *rest = learnt.patterns
+    shared = replace(learnt, patterns=(first, replace(second, cluster=first.cluster), *rest))
+    apart, together = (report_html(Report(each)) for each in (learnt, shared))
+    for words in (f"which it shares with pattern {second.id}", "The patterns stand for 2 groups"):
+        assert (words in apart, words in together) == (False, True)
+
+
+def test_the_two_directions_of_the_map_never_have_one_name():
+    codes = tuple(NumberCode(name, 0, None, None, None, 0, 1) for name in "abcdefghijkl")
+    rng = np.random.default_rng(0)
+    # Both directions lean most on a and b, and the other columns run against each other.
+    directions = np.array([[1, 0.9, *[0.43] * 10], [1, 0.9, *[-0.42] * 10]])
+    points = rng.normal(size=(5000, 2)) * [3, 1] @ directions
+    names = _best_view(points, np.zeros(5000, int), np.ones(5000, bool), Encoding(codes, ()))[1]
+    assert len(set(names) - {""}) == 2

@@ -28,7 +28,7 @@ class Place(Protocol):
         """Its name without any login."""
 
     def held(self) -> dict[str, int]:
-        """The size of each file in a folder, by its relative name, or under "" that of a file with content."""
+        """The sizes of a folder's files by relative name, or under "" that of a file with content."""
 
     def head(self, size: int) -> bytes:
         """The first bytes of a file."""

@@ -31,6 +31,7 @@ SPREAD_LAYERS = 700  # Patterns times columns in the distributions. It bounds th
 FRAME_HEIGHT = 720
 
 _FIGURES = re.compile(r'<script type="application/json" id="figures">(.*?)</script>')
+_BOUND = re.compile(r"(?<= )([<≥] -?[\d.,]{1,20})")
 
 
 def report_html(report: Report) -> str:
@@ -126,8 +127,14 @@ def _exact(code: str) -> Markup:
 
 
 def _breakable(text: str) -> Markup:
-    """Text that may wrap after an underscore, and not in the middle of a word."""
-    return escape(words.legible(text)).replace("_", Markup("_<wbr>"))
+    """Text that may wrap after an underscore, and not in the middle of a word or of a bound."""
+    parts = _BOUND.split(words.legible(text))
+    return Markup().join(
+        Markup('<span class="whole">{}</span>').format(part)
+        if at % 2
+        else escape(part).replace("_", Markup("_<wbr>"))
+        for at, part in enumerate(parts)
+    )
 
 
 def _spreads(report: Report) -> list[tuple[Markup, str]]:

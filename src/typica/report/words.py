@@ -145,6 +145,11 @@ def bracketed(condition: Condition, pattern: Pattern) -> str:
     return f"({condition.text})" if f"({condition.text})" in pattern.rule else condition.text
 
 
+def siblings(pattern: Pattern, learnt: Learnt) -> list[int]:
+    """The other patterns that stand for its cluster."""
+    return [each.id for each in learnt.patterns if each.cluster == pattern.cluster and each is not pattern]
+
+
 def review_summary(for_review: dict[str, int]) -> str:
     return " ".join(
         f"{counted(rows, 'row')} {one if rows == 1 else several}: {meaning}."

@@ -13,6 +13,7 @@ from typica.report.figures.gather import charted_columns
 from typica.report.figures.spreads import Spread
 from typica.report.palette import INK, MUTED, heat
 from typica.report.words import NOTABLE, figure, percent
+from typica.rules.columns import answer_of
 from typica.rules.profile import Typical
 
 LEAST_CELL, NAMED_CELL = 37, 84  # Room for a figure, and for a pattern's name above it.
@@ -112,8 +113,11 @@ def _rows(report: Report) -> Iterator[_Row]:
             for value in list(dict.fromkeys(each.value for each in known.values()))[:LEVELS]:
                 holding = {number: each for number, each in known.items() if each.value == value}
                 yield _row(f"{column} = {value}", holding)
+        elif kind == "rate":
+            levels = spreads[column].levels if column in spreads else ()
+            yield _row(f"{column} = {next(filter(answer_of, levels), 'yes')}", known)
         else:
-            yield _row(f"{column} = yes" if kind == "rate" else column, known)
+            yield _row(column, known)
 
 
 def _row(label: str, typical: dict[int, Typical]) -> _Row:

@@ -120,7 +120,7 @@ def _volume(points: list[_Point], across: Axis, width: float, every: str) -> Dra
     drawing.text(0, 11, f"Rows in each {every}", size=13, bold=True)
     if (pool := max(point.periods for point in points)) > 1:
         drawing.text(width - 14, 11, f"each point pools {pool} {every}s", anchor="end", fill=MUTED, size=11.5)
-    up = number_axis(0, max(point.rows / point.periods for point in points), most=2, whole=True)
+    up = number_axis(0, max(point.rows / point.periods for point in points), most=3, whole=True)
     frame = draw_frame(drawing, across, up, top=32, left=42)
     closest = min((frame.x(b.day) - frame.x(a.day) for a, b in pairwise(points)), default=20)
     bars = (

@@ -85,12 +85,18 @@ def _best_view(
     blend = between[:, chosen] + np.sqrt(WITHIN) * (fitted - between)[:, chosen]
     sizes, vectors = np.linalg.eigh(np.einsum("ri,rj->ij", blend, blend))
     count = 2 if len(sizes) > 1 and sizes[-2] > 1e-9 * sizes[-1] else 1
-    sides, names = [], []
+    sides, directions = [], []
     for vector in vectors.T[::-1][:count]:
         loads = np.zeros(points.shape[1])
         loads[chosen] = vector * np.sign(vector[np.abs(vector).round(6).argmax()])
         sides.append(np.einsum("ri,i->r", points, loads))
-        names.append(_leading(loads, encoding))
+        directions.append(loads)
+    names = [_leading(loads, encoding) for loads in directions]
+    if len(set(names)) < count:  # Then each column speaks only for the direction in which it weighs more.
+        sways = np.argmax([np.bincount(encoding.owners, np.square(loads)) for loads in directions], axis=0)
+        names = [
+            _leading(loads * (sways == at)[encoding.owners], encoding) for at, loads in enumerate(directions)
+        ]
     shown = sum(float(np.square(side[usual]).sum()) for side in sides)
     return sides, names, shown / (float(np.square(fitted).sum()) or 1.0)
 
@@ -101,7 +107,7 @@ def _leading(loads: Floats, encoding: Encoding) -> str:
     phrases = []
     for at in np.argsort(-weights.round(6), kind="stable")[:LEADING].tolist():
         column, own = encoding.columns[at], loads[encoding.owners == at]
-        if weights[at] < 0.1 * weights.max():
+        if weights[at] <= 0.1 * weights.max():
             break
         if at < len(encoding.numbers):
             phrases.append(f"{'higher' if own[0] > 0 else 'lower'} {column}")
