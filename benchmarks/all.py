@@ -7,6 +7,7 @@ from pathlib import Path
 
 BENCHMARKS = [
     "whole_runs",
+    "table_kinds",
     "kmeans",
     "defaults",
     "rules",

@@ -9,6 +9,7 @@ from rich.cells import cell_len
 from typica.model.learnt import Learnt
 from typica.pipeline.labels import Tally
 from typica.prepare.roles import Column
+from typica.report.words import counted, percent
 from typica.rules.text import printable
 
 if TYPE_CHECKING:
@@ -28,15 +29,6 @@ def aligned(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> list[st
         return room + cell if at in right else cell + room
 
     return ["  " + "  ".join(pad(cell, at) for at, cell in enumerate(row)).rstrip() for row in cells]
-
-
-def percent(share: float) -> str:
-    """Rounded, but never to all or nothing."""
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def headline(learnt: Learnt) -> str:

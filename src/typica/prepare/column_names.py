@@ -1,52 +1,11 @@
 """What a column's name suggests, and matching the names that users type."""
 
-import re
 from collections.abc import Collection
 
 from typica.errors import unknown_name
+from typica.tables.names import match_names, name_words
 
-_KEY_WORDS = {
-    "id",
-    "ids",
-    "uuid",
-    "guid",
-    "key",
-    "pk",
-    "sku",
-    "ssn",
-    "isbn",
-    "ean",
-    "iban",
-    "rowid",
-    "zipcode",
-}
-_KEY_ENDINGS = {
-    "no",
-    "nr",
-    "num",
-    "number",
-    "ref",
-    "reference",
-    "phone",
-    "mobile",
-    "zip",
-    "postcode",
-    "index",
-}
-# Written in one case, "userid" differs from "paid" and "acid" only by its first part.
-_KEYED_THINGS = {
-    "user",
-    "customer",
-    "cust",
-    "client",
-    "member",
-    "account",
-    "order",
-    "product",
-    "item",
-    "store",
-}
-_CODE_ENDINGS = {
+_CLASS_WORDS = {
     "code",
     "type",
     "category",
@@ -58,7 +17,6 @@ _CODE_ENDINGS = {
     "channel",
     "segment",
 }
-_CJK_KEY_ENDINGS = ("编号", "序号", "编码", "代码", "号码", "邮编", "番号")
 _COUNTING_WORDS = {"per", "num", "n", "count", "total", "last", "past", "this", "avg", "mean", "since", "in"}
 _MEASURE_WORDS = {"time", "age", "price", "amount", "cost", "count", "quantity", "score", "size", "days"}
 _BIRTH_WORDS = {"birth", "born", "dob"}
@@ -77,40 +35,17 @@ _CALENDAR_UNITS = {
 }
 
 
-def words(name: str) -> list[str]:
-    """The lower-case words of snake_case, CamelCase or spaced text."""
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
-    return re.findall(r"[a-z]+|[^\W\d_a-z]+|\d+", spaced.lower())
-
-
-def names_a_key(name: str) -> bool:
-    """Whether the name says that the values identify something."""
-    parts = words(name)
-    if not parts:
-        return name.strip() == "#"
-    if parts[0] in _KEY_WORDS - {"key"} or parts[-1] in _KEY_WORDS:
-        return True
-    if parts[-1].endswith("id") and parts[-1].removesuffix("id") in _KEYED_THINGS:
-        return True
-    return name.endswith(("#", *_CJK_KEY_ENDINGS))
-
-
-def may_name_a_key(name: str) -> bool:
-    """A weaker sign: "invoice number" is a key, but "sibling number" is a count."""
-    return bool(_KEY_ENDINGS.intersection(words(name)[-1:]))
-
-
-def names_a_code(name: str) -> bool:
-    return bool(_CODE_ENDINGS.intersection(words(name)[-1:]))
+def names_a_class(name: str) -> bool:
+    return name_words(name)[-1] in _CLASS_WORDS
 
 
 def names_a_measure(name: str) -> bool:
-    return bool(_MEASURE_WORDS.intersection(words(name)))
+    return bool(_MEASURE_WORDS.intersection(name_words(name)))
 
 
 def calendar_range(name: str) -> tuple[float, float] | None:
     """The values that the column would hold if it were the calendar part that its name suggests."""
-    parts = words(name)
+    parts = name_words(name)
     if _BIRTH_WORDS.intersection(parts) or _COUNTING_WORDS.intersection(parts[:-1]):
         return None
     parts = [part for part in parts if part not in _FILLER_WORDS]
@@ -124,10 +59,8 @@ def calendar_range(name: str) -> tuple[float, float] | None:
 
 
 def match_column(typed: str, columns: Collection[str], place: str) -> str:
-    """The column that a user means, forgiving case and outer spaces."""
-    if typed in columns:
-        return typed
-    alike = [name for name in columns if name.strip().casefold() == typed.strip().casefold()]
-    if len(alike) != 1:
-        raise unknown_name("column", typed, columns, place)
-    return alike[0]
+    """The column that a user means, forgiving case and spacing."""
+    for name in (typed, *match_names(list(columns), [typed])):
+        if name in columns:
+            return name
+    raise unknown_name("column", typed, columns, place)

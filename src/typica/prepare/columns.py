@@ -8,9 +8,10 @@ import polars as pl
 
 from typica.errors import TypicaError
 from typica.options import Options, flag
-from typica.prepare.column_names import match_column, names_a_key
+from typica.prepare.column_names import match_column
 from typica.prepare.roles import UNIQUE_SHARE, Column, judge_column
 from typica.tables.marks import LABELS
+from typica.tables.names import names_a_key
 from typica.threads import parallel_map
 
 _COLUMN_LISTS = ("columns", "exclude", "describe", "categorical", "time")

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from typica.prepare import column_names
+from typica.tables.names import name_words, names_a_code, names_a_key, names_a_postcode
 
 Role = Literal[
     "number", "category", "key", "date", "calendar", "text", "constant", "empty", "source", "other"
@@ -81,9 +82,9 @@ def _judge_text(name: str, present: pl.Series) -> Column:
         return Column("calendar", False, "part of a date")
     if levels.str.contains(r"^\d{1,2}[:.]\d\d[:.]\d\d$|^\d{1,2}:\d\d( ?[AaPp][Mm])?$").all():
         return Column("date", False, "times of day")
-    if column_names.words(name) in (["season"], ["seasons"], ["quarter"], ["month"], ["weekday"]):
+    if name_words(name) in (["season"], ["seasons"], ["quarter"], ["month"], ["weekday"]):
         return Column("calendar", False, "part of a date")
-    is_key = column_names.names_a_key(name) and len(levels) > FEW_VALUES
+    is_key = names_a_key(name) and len(levels) > FEW_VALUES
     if _common_share(counts) >= LEAST_COVERED and not is_key:
         return Column("category", True, f"a category of {len(levels):,} values")
     lengths = levels.str.len_chars().to_numpy()
@@ -108,7 +109,7 @@ def _judge_numbers(name: str, present: pl.Series) -> Column:
         return Column("date", False, "dates written as numbers")
     if len(levels) == 2:
         return Column("category", True, "a flag of 2 values")
-    named_code = column_names.names_a_code(name) or column_names.names_a_key(name)
+    named_code = column_names.names_a_class(name) or names_a_key(name) or names_a_postcode(name)
     if named_code or (not column_names.names_a_measure(name) and _is_jagged(levels, counts)):
         doubt = "taken for codes; if it is a measure, give it a --weight"
         if _common_share(counts) < LEAST_COVERED:
@@ -122,10 +123,10 @@ def _judge_numbers(name: str, present: pl.Series) -> Column:
 def _is_identifier(name: str, levels: NDArray[np.number], counts: NDArray[np.intp]) -> bool:
     rows = int(counts.sum())
     unique = len(levels) >= UNIQUE_SHARE * rows
-    if column_names.names_a_key(name):
+    if names_a_key(name):
         return unique or len(levels) > FEW_VALUES
     steps = np.diff(levels.astype(np.float64))
-    if column_names.may_name_a_key(name) and len(levels) > MANY_VALUES:
+    if names_a_code(name) and not column_names.names_a_measure(name) and len(levels) > MANY_VALUES:
         # Counts start near zero and fall away; serial numbers do neither.
         return unique or bool(levels[0] > MANY_VALUES)
     if not unique or len(levels) < 5:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import polars as pl
 
-from typica.prepare.column_names import names_a_key, words
+from typica.tables.names import name_words, names_a_key
 
 NESTED_SHARE = 0.98  # An order has one customer, but for a few slips.
 LEAST_CUSTOMERS = 20  # Fewer repeated values are the levels of a category.
@@ -120,7 +120,7 @@ def is_fixed_per_key(sample: pl.DataFrame, per: str, name: str) -> bool:
 def _words(name: str) -> set[str]:
     for chinese, english in _CHINESE.items():
         name = name.replace(chinese, f" {english} ")
-    return set(words(name))
+    return set(name_words(name)) - {"#"}
 
 
 def _identifies(name: str, things: Iterable[str]) -> bool:

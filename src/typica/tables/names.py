@@ -6,8 +6,11 @@ from collections.abc import Iterable, Sequence
 
 from typica.tables.cleaning import UNPARSED, fold
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W\dA-Z_]+|#")
-_KEY_WORDS = frozenset({"id", "key", "uuid", "guid", "sku", "token", "hash", "email", "url"})
+_KEY_WORDS = frozenset(
+    {"id", "ids", "rowid", "key", "pk", "uuid", "guid", "sku", "token", "hash", "email", "url"}
+)
+# Written in one case, "userid" differs from "paid" and "acid" only by its first part.
+_RUN_IN_ID = re.compile(r"(user|customer|cust|client|member|account|order|product|item|store)id")
 _CODE_WORDS = frozenset(
     {"code", "no", "nr", "number", "num", "#", "ref", "account", "invoice", "phone", "tel", "telephone"}
     | {"mobile", "fax", "ssn", "isbn", "ean", "upc", "gtin", "iban", "fips", "pin", "barcode", "serial"}
@@ -18,35 +21,42 @@ _EVENT_WORDS = frozenset({"at", "on", "since", "joined", "created", "updated", "
 _PLACE_WORDS = frozenset({"country", "region", "continent", "market", "territory", "iso", "geo"})
 
 
-def _words(name: str) -> list[str]:
-    return [word.lower() for word in _WORD.findall(name)] or [""]
+def name_words(name: str) -> list[str]:
+    """The lower-case words of snake_case, CamelCase or spaced text, and at least one."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return re.findall(r"[a-z]+|[^\W\d_a-z]+|\d+|#", spaced.lower()) or [""]
 
 
 def names_a_key(name: str) -> bool:
     """Whether the values identify things, so that even their case matters."""
-    words = _words(name)
-    return words[-1] in _KEY_WORDS or words[0] == "id" or name.endswith(("编号", "ID"))
+    words = name_words(name)
+    if words[0] == "id" or words[-1] in _KEY_WORDS or _RUN_IN_ID.fullmatch(words[-1]):
+        return True
+    return name.endswith(("编号", "序号", "番号"))
+
+
+def names_a_postcode(name: str) -> bool:
+    return not _POSTAL_WORDS.isdisjoint(name_words(name))
 
 
 def names_a_code(name: str) -> bool:
     """Whether digits in this column are a label and not an amount."""
-    words = _words(name)
     return (
         names_a_key(name)
-        or words[-1] in _CODE_WORDS
-        or not _POSTAL_WORDS.isdisjoint(words)
+        or name_words(name)[-1] in _CODE_WORDS
+        or names_a_postcode(name)
         or name.endswith(("号", "码", "邮编", "电话", "nummer"))
     )
 
 
 def names_a_date(name: str) -> bool:
-    words = _words(name)
+    words = name_words(name)
     hinted = not _DATE_WORDS.isdisjoint((words[0], words[-1])) or words[-1] in _EVENT_WORDS
     return (hinted and words[-2:] != ["to", "date"] and not names_a_key(name)) or name.endswith("日期")
 
 
 def names_a_place(name: str) -> bool:
-    return not _PLACE_WORDS.isdisjoint(_words(name))
+    return not _PLACE_WORDS.isdisjoint(name_words(name))
 
 
 def literal_name(name: str) -> str:

@@ -8,10 +8,11 @@ import polars as pl
 
 from typica.errors import TypicaError
 from typica.options import Options
-from typica.prepare.column_names import match_column, words
+from typica.prepare.column_names import match_column
 from typica.prepare.columns import rename_in_options
 from typica.tables.cleaning import Cleaning
 from typica.tables.dates import find_formats, number_format, parse_dates
+from typica.tables.names import name_words
 from typica.tracking.date_names import month_number, named_period
 from typica.tracking.periods import DAY, Every, to_day
 
@@ -111,7 +112,7 @@ def _of_one(cells: pl.Series) -> Clock:
 
 
 def _of_several(names: tuple[str, ...]) -> Clock:
-    named = [next((_UNITS[word] for word in words(name) if word in _UNITS), None) for name in names]
+    named = [next((_UNITS[word] for word in name_words(name) if word in _UNITS), None) for name in names]
     spare = iter(unit for unit in ("year", "month", "day") if unit not in named)
     units = {unit or next(spare, "clock"): name for unit, name in zip(named, names, strict=True)}
     units.pop("clock", None)
