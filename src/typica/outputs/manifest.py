@@ -9,6 +9,7 @@ from typica.errors import TypicaError
 
 MANIFEST = ".typica-files.json"
 DIGESTED_BYTES = 1 << 26  # Nobody edits a larger file in place and keeps its size.
+_PIECE_BYTES = 1 << 18  # Stays in the cache between reading and hashing.
 
 
 def read_manifest(folder: Path) -> dict[str, str]:
@@ -31,8 +32,11 @@ def digest(path: Path) -> str:
         # Spark's rows are a folder of parts, too many to read.
         parts = sorted((part.name, part.stat().st_size) for part in path.iterdir())
         return f"folder:{hashlib.sha256(json.dumps(parts).encode()).hexdigest()}"
+    hashed = hashlib.sha256()
     with path.open("rb") as file:
-        return f"{path.stat().st_size}:{hashlib.sha256(file.read(DIGESTED_BYTES)).hexdigest()}"
+        while file.tell() < DIGESTED_BYTES and (piece := file.read(_PIECE_BYTES)):
+            hashed.update(piece)
+    return f"{path.stat().st_size}:{hashed.hexdigest()}"
 
 
 def is_ours(folder: Path, name: str, manifest: dict[str, str]) -> bool:

@@ -6,6 +6,8 @@ which gives the same labels.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import iadd
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -92,13 +94,15 @@ class TypedJson:
 
     def _frame(self, rows: list[Any], body: bytes) -> pl.DataFrame | None:
         columns = []
-        cells_of = zip(*map(msgspec.structs.astuple, rows), strict=True)
-        for column, cells in zip(self._columns, cells_of, strict=True):
+        # Slices of one long list are twice as quick as zipping the rows.
+        every: list[Any] = reduce(iadd, map(msgspec.structs.astuple, rows), [])
+        for at, column in enumerate(self._columns):
+            cells = every[at :: len(self._columns)]
             if column.name not in self._needed and msgspec.UNSET in cells:
                 if len(set(cells)) > 1 or _is_spelt_otherwise(column.name, body):
                     return None
                 continue
-            values = column.series(list(cells))
+            values = column.series(cells)
             if column.name == self._key and len(values) > 1 and values.n_unique() < len(values):
                 return None
             columns.append(values)
