@@ -68,8 +68,8 @@ def raw_lines(random, rows=600):
     )
 
 
-@pytest.mark.parametrize("origin", ["database", "file"])
-def test_every_rolled_up_cell_and_pattern_is_the_same(database, origin):
+@pytest.mark.parametrize(("origin", "latest"), [("database", 19_000), ("file", 19_815)])
+def test_every_rolled_up_cell_and_pattern_is_the_same(database, origin, latest):
     raw = raw_lines(Random(0))
     typed = clean(raw, CLEANING).select(raw.columns)
     roles = {
@@ -78,8 +78,11 @@ def test_every_rolled_up_cell_and_pattern_is_the_same(database, origin):
         "time": "when",
     }
     rollup = plan_rollup(typed, "Customer ID", **roles)
-    rollup = replace(rollup, measures=(*rollup.measures, Measure("orders", "distinct", ("order",))))
+    rollup = replace(
+        rollup, latest=latest, measures=(*rollup.measures, Measure("orders", "distinct", ("order",)))
+    )
     customers = roll_up([typed], rollup)
+    assert customers["days_since_last"].min() == max(latest - typed["when"].dt.epoch("d").max(), 0)
     expected = customers.with_columns(pattern=route(TREE, customers))
     database.load("lines", raw if origin == "database" else typed)
     sql = select_sql(TREE, CLEANING, table="lines", dialect=database.dialect, origin=origin, rollup=rollup)

@@ -140,3 +140,20 @@ def test_public_transactions(shared_data, file, per):
         found = connection.sql(result.model.sql(table="lines")).pl()
     assert found.sort(per).rows() == result.rows.select(found.columns).sort(per).rows()
     assert found["lines"].sum() == len(typed)
+
+
+@READABLE
+def test_a_customer_sent_alone_keeps_the_days_since_the_last_order(database, tmp_path):
+    typica.find(lines(), per="CustomerID", k=4).save(tmp_path / "out")
+    model = typica.load(tmp_path / "out")
+    oldest = model.apply(lines()).sort("days_since_last").tail(1)
+    alone = lines().filter(CustomerID=oldest["CustomerID"][0])
+    assert oldest["days_since_last"][0] > 30
+    assert model.apply(alone).rows() == oldest.rows()
+
+    database.load("lines", alone)
+    [found] = database.run(model.sql(table="lines", dialect=database.dialect))
+    for name in ("days_since_last", "days_since_first", "pattern"):
+        assert found[name] == oldest[name][0]
+    later = alone.with_columns(pl.col("Day") + timedelta(days=1000))
+    assert model.apply(later)["days_since_last"].to_list() == [0]

@@ -1,6 +1,6 @@
 """Rolling a whole table up. The engine brings each key's lines together, wherever they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import polars as pl
@@ -33,6 +33,11 @@ class _Lines:
 
 
 def roll_up_engine(engine: Engine, rollup: Rollup) -> Engine:
+    return fit_roll_up(engine, rollup)[0]
+
+
+def fit_roll_up(engine: Engine, rollup: Rollup) -> tuple[Engine, Rollup]:
+    """The rolled-up table, and the roll-up with these lines' last day, for a model to keep."""
     progress.stage("Rolling up")
     lines = engine.reduce(partial(_survey, rollup=rollup), _Lines.__add__, rollup.columns)
     if lines.unparsed:
@@ -41,7 +46,8 @@ def roll_up_engine(engine: Engine, rollup: Rollup) -> Engine:
         )
     if lines.without_key:
         tell_of_blank_keys(lines.without_key, lines.count, rollup.per)
-    return engine.per_key(rollup.per, rollup.columns, partial(roll_up, rollup=rollup, latest=lines.latest))
+    rolled = engine.per_key(rollup.per, rollup.columns, partial(roll_up, rollup=rollup, latest=lines.latest))
+    return rolled, replace(rollup, latest=max(lines.latest.values(), default=None))
 
 
 def _survey(block: pl.DataFrame, rollup: Rollup) -> _Lines:

@@ -12,7 +12,7 @@ from typica.engines.memory import MemoryEngine
 from typica.engines.spark.session import connect, is_spark_frame
 from typica.errors import TypicaError
 from typica.options import Options
-from typica.pipeline.rolling import roll_up_engine
+from typica.pipeline.rolling import fit_roll_up
 from typica.prepare.column_names import match_column
 from typica.prepare.columns import choose_columns, rename_in_options, resolve_names, used_columns
 from typica.prepare.rollup import Rollup, plan_rollup
@@ -148,4 +148,5 @@ def _rolled_up(opened: Opened, per: str) -> Opened:
         replace(opened.options, key=per, time=()),
         lambda name: rollup.made_from(names[name.casefold()]) if name.casefold() in names else [name],
     )
-    return Opened(opened.table, roll_up_engine(opened.engine, rollup), options, rollup)
+    engine, rollup = fit_roll_up(opened.engine, rollup)
+    return Opened(opened.table, engine, options, rollup)

@@ -44,6 +44,9 @@ class Measure:
 class Rollup:
     per: str
     measures: tuple[Measure, ...]
+    # The last day of the fitted lines, as `day_number` counts it. "Days since" count from it at the earliest,
+    # or a customer whose lines came alone would always have bought today.
+    latest: int | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -234,6 +237,7 @@ def _finish(
             )
         else:
             end = latest.get(each.columns[0], day_number(_part("last", each)).max())
+            end = pl.max_horizontal(end, pl.lit(rollup.latest, pl.Int64))
             own = day_number(_part(each.statistic.removeprefix("days_since_"), each))
             values = sums.select(end - own).to_series()
         columns[each.name] = values

@@ -40,7 +40,7 @@ def rollup_steps(rollup: Rollup, cells: Cells, table: str) -> str:
 
     measures = [f"l.{key}"]
     for each in rollup.measures:
-        value = groups[usual.index(each) + 1] if each in usual else _aggregate(each, dialect)
+        value = groups[usual.index(each) + 1] if each in usual else _aggregate(each, dialect, rollup.latest)
         measures.append(f"{value} AS {quote_name(each.name, dialect)}")
     steps[ROLLED_UP] = _select(measures, f"{list(steps)[-1]} AS l") + f"\n  GROUP BY {', '.join(groups)}"
     return "WITH " + ",\n".join(f"{name} AS (\n{text}\n)" for name, text in steps.items())
@@ -73,7 +73,7 @@ def _cleaned(cell: Cell, name: str, is_key: bool) -> str:
     return value if value == cell.sql else f"{value} AS {name}"
 
 
-def _aggregate(measure: Measure, dialect: Dialect) -> str:
+def _aggregate(measure: Measure, dialect: Dialect, latest: int | None) -> str:
     columns = [_column(name, dialect) for name in measure.columns]
     if measure.statistic == "count":
         return "COUNT(*)"
@@ -81,7 +81,10 @@ def _aggregate(measure: Measure, dialect: Dialect) -> str:
         return f"COUNT(DISTINCT {columns[0]})"
     if measure.statistic in ("days_since_last", "days_since_first"):
         own = "MAX" if measure.statistic == "days_since_last" else "MIN"
-        return f"MAX(MAX({columns[0]})) OVER () - {own}({columns[0]})"
+        end = f"MAX(MAX({columns[0]})) OVER ()"
+        if latest is not None:
+            end = f"CASE WHEN {end} > {latest:d} THEN {end} ELSE {latest:d} END"
+        return f"{end} - {own}({columns[0]})"
     value = " * ".join([f"CAST({columns[0]} AS {dialect.double})", *columns[1:]])
     divisors = []
     if measure.decimals is not None:
