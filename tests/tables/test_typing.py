@@ -251,3 +251,12 @@ def test_named_columns_stay_text(read):
 def test_what_is_no_source_is_refused(source):
     with pytest.raises(TypicaError):
         open_table(source)
+
+
+@pytest.mark.parametrize("fitted", [["1.5", "2.25"], ["1.200,5", "7,25"], ["$1,200.50", "($3.00)"]])
+@pytest.mark.parametrize(
+    "cells", [["0.5"], ["1.234", "-2.5", None, "3"], ["1.23456", "1e3"], ["12.50", "nan"]]
+)
+def test_plain_decimals_are_read_as_such_whatever_the_model_saw(fitted, cells):
+    like = infer_cleaning(pl.DataFrame({"x": fitted}))
+    assert typed(cells, like=like) == [None if cell in (None, "nan") else float(cell) for cell in cells]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from typica.model.clusters import Clusters
 from typica.model.learnt import Labelling
 from typica.prepare import review
-from typica.prepare.encoding import Points
+from typica.prepare.encoding import FEW_ROWS, Points
 from typica.rules.tree import route
 from typica.tables.marks import DECISION, LABELS, MARKS, label_names
 
@@ -44,12 +44,14 @@ def label(block: pl.DataFrame, labelling: Labelling, names: Mapping[int, str]) -
 
 def pattern_names(patterns: NDArray[np.integer], names: Mapping[int, str]) -> pl.Series:
     ids = sorted(names)
+    if len(patterns) <= FEW_ROWS:
+        return pl.Series([names[each] for each in patterns.tolist()], dtype=pl.String)
     if ids[-1] > len(patterns):
         return pl.Series([names[each] for each in ids], dtype=pl.String).gather(
             np.searchsorted(ids, patterns)
         )
     by_id = pl.Series([names.get(each, "") for each in range(ids[-1] + 1)], dtype=pl.String)
-    return by_id.gather(patterns.astype(np.uint32))
+    return by_id[patterns.astype(np.uint32)]
 
 
 def with_names(labelled: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:

@@ -16,6 +16,7 @@ FARTHEST = 1e15  # Squares of coordinates up to here still add up within float32
 FEW_ROWS = 64  # Python is quicker than a query on a request's few rows.
 SPARSE = 64  # Slots for each level in a hash table, so that hardly two levels want the same.
 FEW_LEVELS = 12  # Comparing a short column with each of so many is quicker than a query.
+CELLS_AT_ONCE = 20_000  # Short columns are scaled together, as many as stay in the cache.
 KERNEL_ROWS = 50_000  # From here on a kernel repays its loading.
 
 
@@ -86,6 +87,19 @@ class Encoding:
             first += code.vectors.shape[1]
         return places, values
 
+    @cached_property
+    def _steps(self) -> NDArray[np.float64]:
+        """Each number's fill, low, high, log unit or 0, centre, spread and factor, as seven columns."""
+        steps = [
+            (
+                code.fill,
+                *((-np.inf, np.inf) if code.low is None or code.high is None else (code.low, code.high)),
+                *(code.log_unit or 0, code.centre, code.spread, code.weight**0.5),
+            )
+            for code in self.numbers
+        ]
+        return np.array(steps, np.float64).T[:, :, None]
+
     def positions(self, table: pl.DataFrame) -> NDArray[np.uint16]:
         """For each category, a line of each row's position among its levels."""
         positions = np.empty((len(self.categories), len(table)), np.uint16)
@@ -98,8 +112,10 @@ class Encoding:
         points = np.empty((len(table), len(self.owners)), np.float32)
         is_long = len(table) >= KERNEL_ROWS
         numbers = np.empty((len(self.numbers), len(table)), np.float32) if is_long else points.T
-        for at, number in enumerate(self.numbers):
-            _fill_coordinate(table.get_column(number.column), number, numbers[at])
+        together = max(CELLS_AT_ONCE // max(len(table), 1), 1)
+        for at in range(0, len(self.numbers), together):
+            some = slice(at, min(at + together, len(self.numbers)))
+            _fill_coordinates(table, self.numbers[some], self._steps[:, some], numbers[some])
         positions = self.positions(table) if positions is None else positions
         if is_long:
             from typica.kernels.blocks import join_coordinates
@@ -137,14 +153,21 @@ def _positions(values: pl.Series, levels: tuple[Level, ...]) -> NDArray[np.integ
         position = {level: at for at, level in enumerate(levels)}
         return np.array([position.get(value, len(levels)) for value in values.to_list()], np.intp)
     is_short = len(values) < KERNEL_ROWS
-    if is_short and values.dtype == pl.String and len(levels) <= FEW_LEVELS and not values.has_nulls():
-        places = np.full(len(values), len(levels), np.uint8)
-        for at, level in enumerate(levels):
-            if isinstance(level, str):
-                places -= (values == level).to_numpy().view(np.uint8) * np.uint8(len(levels) - at)
-        return places
     if values.dtype.is_numeric():
         values = values.cast(pl.Float64)
+    is_text = values.dtype == pl.String
+    if (
+        is_short
+        and (is_text or values.dtype == pl.Float64)
+        and len(levels) <= FEW_LEVELS
+        and not values.has_nulls()
+    ):
+        places = np.full(len(values), len(levels), np.uint8)
+        for at, level in enumerate(levels):
+            if level is not None and isinstance(level, str) == is_text:
+                same = (values == level).to_numpy() if is_text else values.to_numpy() == level
+                places -= same.view(np.uint8) * np.uint8(len(levels) - at)
+        return places
     known = pl.Series(levels, dtype=values.dtype, strict=False)
     if is_short:
         found = values.replace_strict(known, range(len(levels)), default=len(levels), return_dtype=pl.Int64)
@@ -172,41 +195,34 @@ def as_numbers(values: pl.Series, order: tuple[Level, ...] = ()) -> NDArray[np.f
     return np.where(positions < len(order), positions, np.nan)
 
 
-def signed_log(values: NDArray[np.float64], unit: float | None) -> NDArray[np.float64]:
+def signed_log(values: NDArray[np.float64], unit: float | NDArray[np.float64] | None) -> NDArray[np.float64]:
     """A logarithm that keeps zero and sign, and does not depend on the unit of measure."""
     if unit is None:
         return values
     return np.copysign(np.log1p(np.abs(values) / unit), values)
 
 
-def _fill_coordinate(values: pl.Series, code: NumberCode, out: Points) -> None:
-    if len(values) < KERNEL_ROWS or code.low is None or code.high is None or code.log_unit or code.order:
-        out[:] = _coordinate(values, code)
+def _fill_coordinates(
+    table: pl.DataFrame, codes: tuple[NumberCode, ...], steps: NDArray[np.float64], out: Points
+) -> None:
+    fill, low, high, unit, centre, spread, factor = steps
+    # A long column comes alone.
+    if len(table) >= KERNEL_ROWS and np.isfinite(low[0, 0]) and not (codes[0].log_unit or codes[0].order):
+        from typica.kernels.blocks import scale_numbers
+        from typica.kernels.jit import kernel_input
+
+        cells = table.get_column(codes[0].column).to_numpy()
+        kind = np.int64 if cells.dtype == np.int64 else np.float64
+        scale_numbers(kernel_input(cells, kind), *np.delete(steps.ravel(), 3).tolist(), out[0])
         return
-    from typica.kernels.blocks import scale_numbers
-    from typica.kernels.jit import kernel_input
-
-    numbers = values.to_numpy()
-    steps = map(float, (code.fill, code.low, code.high, code.centre, code.spread, code.weight**0.5))
-    scale_numbers(kernel_input(numbers, np.int64 if numbers.dtype == np.int64 else np.float64), *steps, out)
-
-
-def _coordinate(values: pl.Series, code: NumberCode) -> NDArray[np.float64]:
-    numbers = as_numbers(values, code.order)
-    if (blank := np.isnan(numbers)).any():
-        numbers = np.where(blank, code.fill, numbers)
-    if code.low is not None and code.high is not None:
-        clipped = np.maximum(numbers, code.low)
-        return _scaled(np.minimum(clipped, code.high, out=clipped), code)
+    numbers = np.array([as_numbers(table.get_column(code.column), code.order) for code in codes])
+    np.copyto(numbers, fill, where=np.isnan(numbers))
+    np.minimum(np.maximum(numbers, low, out=numbers), high, out=numbers)
     with np.errstate(over="ignore"):
-        return _scaled(numbers.copy(), code).clip(-FARTHEST, FARTHEST)
-
-
-def _scaled(numbers: NDArray[np.float64], code: NumberCode) -> NDArray[np.float64]:
-    """Overwrites the numbers."""
-    scaled = signed_log(numbers, code.log_unit)
-    scaled -= code.centre
-    scaled /= code.spread
-    if code.weight != 1:
-        scaled *= code.weight**0.5
-    return scaled
+        if logged := [at for at, code in enumerate(codes) if code.log_unit]:
+            rows = slice(None) if len(logged) == len(codes) else logged
+            numbers[rows] = signed_log(numbers[rows], unit[rows])
+        numbers -= centre
+        numbers /= spread
+        numbers *= factor
+    np.minimum(np.maximum(numbers, -FARTHEST, out=numbers), FARTHEST, out=out)

@@ -75,7 +75,7 @@ def near_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> tuple[Fence, ..
             return low < fence.low or high > fence.high
         return True
 
-    return tuple(fences if len(block) <= FEW_ROWS else filter(is_near, fences))
+    return tuple(filter(is_near, fences))
 
 
 def beyond_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> Iterator[Finding]:
@@ -101,15 +101,16 @@ def decided(block: pl.DataFrame) -> Iterator[Finding]:
 
 def review_texts(findings: Iterable[Finding], height: int) -> pl.Series:
     """Each row's reasons joined, or null."""
-    parts = [
-        pl.DataFrame({"row": finding.rows, "text": finding.text}) for finding in findings if len(finding.rows)
-    ]
-    texts = pl.Series(dtype=pl.String).clear(height)
-    if not parts:
-        return texts
-    joined = parts[0]
-    if len(parts) > 1:
-        joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
+    found = [finding for finding in findings if len(finding.rows)]
+    texts = (
+        pl.Series([None] * height, dtype=pl.String)
+        if height <= FEW_ROWS
+        else pl.Series(dtype=pl.String).clear(height)
+    )
+    if len(found) <= 1:
+        return texts.scatter(found[0].rows, found[0].text) if found else texts
+    parts = [pl.DataFrame({"row": finding.rows, "text": finding.text}) for finding in found]
+    joined = pl.concat(parts).group_by("row").agg(pl.col("text").str.join("; ")).sort("row")
     return texts.scatter(joined["row"], joined["text"])
 
 

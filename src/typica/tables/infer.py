@@ -11,7 +11,7 @@ from typica.tables.dates import find_formats, may_be_serials, month_first, numbe
 from typica.tables.kinds import MAX_SPELLINGS, Reading, count_spellings, filled, read_kind, text_cleaning
 from typica.tables.missing import Named, guess_stand_ins, named_by_user
 from typica.tables.names import match_names, names_a_code, names_a_date
-from typica.tables.numbers import find_spelling
+from typica.tables.numbers import GROUPING_MARKS, find_spelling
 from typica.tables.raw import RawTable
 
 Missing = Iterable[str | float]
@@ -183,6 +183,9 @@ def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> 
     text = as_text(cells)
     if model.kind == "number" and text.cast(pl.Int64, strict=False).null_count() == text.null_count():
         return Reading(base)
+    if model.kind == "number" and _are_plain_decimals(text):
+        signs = tuple(mark for mark in model.marks if mark not in GROUPING_MARKS)
+        return Reading(replace(base, decimal=".", marks=signs, brackets=False), shows_decimal=True)
     values, _ = filled(text, missing)
     if values.is_empty():
         return Reading(base)
@@ -193,6 +196,13 @@ def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> 
     formats = find_formats(values) or [fallback]
     first, *rest = (replace(base, date_format=date_format) for date_format in formats)
     return Reading(first, rest[0] if rest else None)
+
+
+def _are_plain_decimals(text: pl.Series) -> bool:
+    """Whether a program wrote them all, and some point cannot be a thousands mark. It spares a long search."""
+    if text.cast(pl.Float64, strict=False).null_count() > text.null_count():
+        return False
+    return text.head(_GLANCE).str.contains(r"\.(?:\d{1,2}|\d{4,})$").any()
 
 
 def _more_spellings(cells: pl.Series, known: dict[str, str], loose: bool) -> dict[str, str]:
