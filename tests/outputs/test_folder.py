@@ -1,14 +1,19 @@
 """The result folder appears whole, replaces only Typica's own files, and keeps its report up to date."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import polars as pl
 import pytest
+from click.testing import CliRunner
 
 import typica
+from typica.cli.main import main
+from typica.outputs.manifest import read_manifest, write_manifest
+from typica.tables.write import write_table
 
 CUSTOMERS = Path(__file__).parents[2] / "examples" / "customers.csv"
 
@@ -117,3 +122,26 @@ def test_open_hands_the_report_to_the_browser(tmp_path):
     assert (tmp_path / "opened").read_text().strip() == page.as_uri()
     assert "patterns in customers.csv" in page.read_text("utf-8")
     assert page.stat().st_mode & 0o077 == 0
+
+
+def test_rows_in_parts_are_renamed_too_unless_somebody_added_a_file(tmp_path):
+    result = typica.find(pl.read_csv(CUSTOMERS), k=3)
+    folder, staging = tmp_path / "out", tmp_path / "staging"
+    result.save(folder)
+    for number, part in enumerate(result.rows.iter_slices(len(result.rows) // 2 + 1)):
+        write_table(part, staging / "rows.parquet" / f"part-{number:06}.parquet")
+    write_manifest(staging, read_manifest(folder))
+    (folder / "rows.parquet").unlink()
+    shutil.copytree(staging, folder, dirs_exist_ok=True)
+
+    def names_after(name):
+        ran = CliRunner().invoke(main, ["rename", str(folder), f"1={name}"])
+        assert ran.exit_code == 0, ran.output
+        rows = pl.read_parquet(folder / "rows.parquet" / "*.parquet")
+        assert rows["pattern"].equals(result.rows["pattern"])
+        return set(rows.filter(pattern=1)["pattern_name"])
+
+    assert names_after("Regulars") == {"Regulars"}
+    (folder / "rows.parquet" / "notes.txt").write_text("mine")
+    assert names_after("Others") == {"Regulars"}
+    assert (folder / "rows.parquet" / "notes.txt").read_text() == "mine"

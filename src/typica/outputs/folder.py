@@ -70,7 +70,9 @@ def rewrite_names(learnt: Learnt, path: Path) -> None:
         for name in ROWS_FILES:
             if is_ours(folder, name, manifest):
                 rows = reopen_rows(learnt, folder / name)
-                write_labelled(rows.map(lambda block: with_names(block, learnt.names)), staging / name)
+                # Spark wrote a folder of parts, and its readers expect one.
+                draft = staging / name / "part-000000.parquet" if (folder / name).is_dir() else staging / name
+                write_labelled(rows.map(lambda block: with_names(block, learnt.names)), draft)
         if manifest:
             write_manifest(staging, manifest)
 
