@@ -53,7 +53,7 @@ class CategoryCode:
         vectors = np.eye(size + 1, size + self.pooled)
         if vectors.shape[1] == 2:
             vectors = (vectors[:, :1] - vectors[:, 1:]) / np.sqrt(2)
-        return (vectors * np.sqrt(self.weight) / self.spread).astype(np.float32)
+        return np.asarray(vectors * np.sqrt(self.weight) / self.spread, np.float32)
 
 
 @dataclass(frozen=True)
@@ -213,7 +213,8 @@ def _fill_coordinates(
 
         cells = table.get_column(codes[0].column).to_numpy()
         kind = np.int64 if cells.dtype == np.int64 else np.float64
-        scale_numbers(kernel_input(cells, kind), *np.delete(steps.ravel(), 3).tolist(), out[0])
+        plain = [float(each[0, 0]) for each in (fill, low, high, centre, spread, factor)]
+        scale_numbers(kernel_input(cells, kind), *plain, out[0])  # type: ignore[call-arg, arg-type]
         return
     numbers = np.array([as_numbers(table.get_column(code.column), code.order) for code in codes])
     np.copyto(numbers, fill, where=np.isnan(numbers))

@@ -199,7 +199,7 @@ def _read_like(cells: pl.Series, model: Cleaning, named: Named, loose: bool) -> 
 
 
 def _are_plain_decimals(text: pl.Series) -> bool:
-    """Whether a program wrote them all, and some point cannot be a thousands mark. It spares a long search."""
+    """Whether a program wrote them all, and some point cannot be a thousands mark."""
     if text.cast(pl.Float64, strict=False).null_count() > text.null_count():
         return False
     return text.head(_GLANCE).str.contains(r"\.(?:\d{1,2}|\d{4,})$").any()
