@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from typica.prepare.encoding import FEW_ROWS, Level, outside_levels
+from typica.prepare.encoding import Level, outside_levels
 from typica.prepare.outliers import Fence
 from typica.tables.cleaning import UNPARSED
 from typica.tables.marks import DECISION, REPEAT
 
 USUALLY_FILLED = 0.95  # In a column with more blanks than this leaves, a blank is ordinary.
 MOST_KNOWN = 2000  # Past this many values, a new one is no surprise.
+LISTED_ROWS = 4096  # Up to here a list of reasons is quicker to build than a query is to start.
 REASONS = ("incomplete", "invalid", "repeat", "outlier")
 
 
@@ -102,11 +104,14 @@ def decided(block: pl.DataFrame) -> Iterator[Finding]:
 def review_texts(findings: Iterable[Finding], height: int) -> pl.Series:
     """Each row's reasons joined, or null."""
     found = [finding for finding in findings if len(finding.rows)]
-    texts = (
-        pl.Series([None] * height, dtype=pl.String)
-        if height <= FEW_ROWS
-        else pl.Series(dtype=pl.String).clear(height)
-    )
+    if height <= LISTED_ROWS:
+        cells: list[str | None] = [None] * height
+        for finding in found:
+            own = repeat(finding.text) if isinstance(finding.text, str) else finding.text.to_list()
+            for row, text in zip(finding.rows.tolist(), own, strict=False):
+                cells[row] = text if cells[row] is None else f"{cells[row]}; {text}"
+        return pl.Series(cells, dtype=pl.String)
+    texts = pl.Series(dtype=pl.String).clear(height)
     if len(found) <= 1:
         return texts.scatter(found[0].rows, found[0].text) if found else texts
     parts = [pl.DataFrame({"row": finding.rows, "text": finding.text}) for finding in found]

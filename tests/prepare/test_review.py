@@ -1,0 +1,23 @@
+"""A row's reasons read the same in a short block as in a long one."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+from typica.prepare.review import LISTED_ROWS, Finding, review_texts
+
+FINDINGS = [Finding(np.array([0, 2]), "blank"), Finding(np.array([2, 3]), pl.Series(["high", "low"]))]
+
+
+@pytest.mark.parametrize("height", [4, LISTED_ROWS + 1])
+@pytest.mark.parametrize(
+    ("findings", "texts"),
+    [
+        ([], [None] * 4),
+        (FINDINGS[:1], ["blank", None, "blank", None]),
+        (FINDINGS[1:], [None, None, "high", "low"]),
+        (FINDINGS, ["blank", None, "blank; high", "low"]),
+    ],
+)
+def test_reasons_are_joined_in_order(height, findings, texts):
+    assert review_texts(findings, height).to_list() == texts + [None] * (height - 4)
