@@ -117,13 +117,13 @@ def test_value_sets_are_merged_and_the_last_takes_unseen_values():
     ]
 
 
-def test_booleans_and_single_whole_numbers_read_as_equalities():
+def test_booleans_read_as_equalities_and_a_range_of_whole_numbers_stays_a_range():
     counts = Split("n", 2.0, (), False, Leaf(1, 0), Split("n", 3.0, (), False, Leaf(2, 1), Leaf(3, 0)))
     tree = Split("vip", None, (True,), False, Leaf(4, 2), counts)
     assert texts(tree, vip=Domain("boolean", False), n=Domain("integer", False)) == [
         "vip = true",
         "vip = false and n < 2",
-        "vip = false and n = 2",
+        "vip = false and 2 ≤ n < 3",
         "vip = false and n ≥ 3",
     ]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 
 from typica.rules.columns import Domain, Value
 from typica.rules.columns import describe_domains as describe_domains
@@ -75,11 +74,8 @@ def _simplify(condition: Condition, domain: Domain) -> Condition:
 
     if values is None and domain.kind == "boolean" and condition.excluded:
         values = (False, True)
-    if values is None and low is not None and high is not None:
-        if low >= high:
-            values = ()
-        elif domain.kind == "integer" and ceil(high) - ceil(low) == 1:
-            values = (ceil(low),)
+    if values is None and low is not None and high is not None and low >= high:
+        values = ()
     if values is None:
         return replace(condition, excluded=tuple(filter(in_range, condition.excluded)))
     values = tuple(value for value in values if in_range(value) and value not in condition.excluded)

@@ -137,7 +137,7 @@ def _rule_trait(condition: Condition, typical: Typical | None) -> _Trait:
         return _Trait(column, blank_phrase(column, condition.blanks), 1.0 if condition.blanks else 0.0)
     if len(listed) == 1 and (answer := _answer(listed[0], typical)) is not None:
         weight = abs(typical.strength) if typical.kind != "category" else max(typical.strength, CLEAR)
-        return _Trait(column, presence_phrase(column, answer == among), weight)
+        return _Trait(column, presence_phrase(column, answer == among, typical.kind != "number"), weight)
     few = is_short_list(listed)
     if among and few:
         return _Trait(column, values_phrase(column, listed, among), max(typical.strength, STRIKING))
@@ -182,14 +182,14 @@ def _observed_trait(typical: Typical) -> _Trait | None:
         return None
     if typical.kind == "rate":
         share = typical.share if strength > 0 else 1 - typical.share
-        phrase = presence_phrase(column, strength > 0)
+        phrase = presence_phrase(column, strength > 0, True)
     elif typical.kind == "category":
         share = typical.share if strength > 0 else 0.0
         answer = _answer(typical.value, typical)
         phrase = (
             values_phrase(column, (typical.value,), True)
             if answer is None
-            else presence_phrase(column, answer)
+            else presence_phrase(column, answer, True)
         )
     elif strength < 0 and typical.share >= NEARLY_ALL:
         share, phrase = 1.0, presence_phrase(column, False)

@@ -38,6 +38,15 @@ _CODE = re.compile(
     r"|(for|in|on|at|by|to) .*|.*\d.*|.{0,2}",
     re.IGNORECASE,
 )
+# A yes/no column that ends like an adjective, a person or a day says what a row is, not what it has.
+_QUALITY = re.compile(
+    r".{2,}([^m]ent|ant|ate|ive|[ai]ble|al|ian|ior|ic|ous|ee|er|ist|day|end)|(fe)?male|urban|foreign|citizen"
+    r"|adult|new|online|mobile|premium|vip|us|uk|eu|paid|valid|open",
+    re.IGNORECASE,
+)
+_BELONGINGS = frozenset(
+    {"partner", "offer", "voucher", "order", "fever", "cancer", "complaint", "water", "computer"}
+)
 # Chinese denies being a kind of person or thing with 非, and having done something with 未.
 _CHINESE_NOUN_ENDINGS = tuple("员户人生者品商主民工日")
 # A name is a label, not a sentence.
@@ -83,15 +92,16 @@ def level_phrase(column: str, level: Level, is_time: bool = False) -> str:
     return f"{degree} {adjectives[_PLAIN.index(grade)]} {name}".lstrip()
 
 
-def presence_phrase(column: str, present: bool) -> str:
-    name, first = _subject(column), column_words(column)[0]
+def presence_phrase(column: str, present: bool, is_flag: bool = False) -> str:
+    name, first, last = _subject(column), column_words(column)[0], _subject(column).split()[-1]
     if name.startswith("是否"):
         return (
             "" if present else "非" if name.endswith(_CHINESE_NOUN_ENDINGS) else "未"
         ) + name.removeprefix("是否")
     if is_chinese(name):
         return ("有" if present else "无") + name
-    if first == "is" or (first.endswith("ed") and not first.endswith("eed") and len(first) > 5):
+    is_quality = is_flag and first != "has" and _QUALITY.fullmatch(last) and last not in _BELONGINGS
+    if is_quality or first == "is" or (first.endswith("ed") and not first.endswith("eed") and len(first) > 5):
         return name if present else f"not {name}"
     return f"with {name}" if present else f"no {name}"
 
@@ -118,11 +128,8 @@ def values_phrase(column: str, values: tuple[Value, ...], among: bool) -> str:
         return (name if coded else "") + ("" if among else "非") + listed
     if more and not among:
         return f"other {name}"
-    listed = (
-        ("" if among else "not ")
-        + ("/" if len(values) > 2 else " or ").join(texts)
-        + (" etc." if more else "")
-    )
+    denial, joint = ("", " or ") if among else ("neither ", " nor ") if len(values) == 2 else ("not ", "/")
+    listed = denial + ("/" if len(values) > 2 else joint).join(texts) + (" etc." if more else "")
     if coded:
         return f"{name} {listed}"
     return f"{listed.lower()} {name}" if any(map(_GRADE.fullmatch, texts)) else listed
@@ -139,7 +146,7 @@ def join_phrases(phrases: list[str]) -> str:
 @lru_cache(4096)
 def _subject(column: str) -> str:
     words = column_words(column)
-    if len(words) > 1 and words[0] in _FILLERS:
+    if len(words) > 1 and (words[0] in _FILLERS or words[:2] == ("total", "of")):
         words = words[2:] if words[1] == "of" and len(words) > 2 else words[1:]
     if len(words) > 1 and words[-1] in _FILLERS:
         words = words[:-1]
