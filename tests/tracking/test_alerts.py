@@ -135,10 +135,17 @@ def test_an_odd_day_is_news_only_where_odd_days_are_rare():
     assert not alerts_of(history, "day")
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_pattern_that_dwindles_vanishes_in_its_first_empty_period(seed):
+    alerts = alerts_of(course([0.1] * 12 + [0.05, 0.05, 0], 1860, seed))
+    assert [(alert.kind, alert.period.month) for alert in alerts if alert.pattern == 1][-1] == ("vanished", 3)
+
+
 def test_a_gap_is_no_news():
     history = course([0.2] * 24)
     history = history.take((history.days < 18_800) | (history.days > 18_950))
-    assert not any(period.partial for period in list_periods(history, [1, 2, 3], "month"))
+    cut = [period.start.month for period in list_periods(history, [1, 2, 3], "month") if period.partial]
+    assert cut == [6, 11]  # The gap runs from 22 June to 19 November.
     assert not alerts_of(history)
 
 

@@ -1,7 +1,7 @@
 import json
 import re
 import threading
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -53,6 +53,8 @@ def test_rows_without_a_date_are_counted_apart(result, caplog):
     assert "1,500 of 15,000 rows have no date" in caplog.text
     with pytest.raises(typica.TypicaError, match="has a date"):
         result.model.track(rows.filter(pl.col("day").is_null()), time="day")
+    with pytest.raises(typica.TypicaError, match="has no rows"):
+        result.model.track(rows.clear(), time="day")
 
 
 def test_a_plain_call_neither_reads_nor_writes_the_history(folder):
@@ -70,8 +72,9 @@ def test_a_plain_call_neither_reads_nor_writes_the_history(folder):
         [between((1, 1), (2, 20)), between((1, 4), (3, 5)), between((2, 3), (3, 31))],
         [between((1, 1), (3, 31)), between((2, 1), (2, 1))],
         [between((1, 1), (2, 28)), pl.concat([month(1).gather([5, 900]), month(3)])],
+        [between((1, 1), (2, 28)), pl.concat([month(2).gather_every(4), month(3)])],
     ],
-    ids=["months", "days", "moving window", "one day again", "strays"],
+    ids=["months", "days", "moving window", "one day again", "strays", "late rows"],
 )
 def test_any_way_of_bringing_the_rows_gives_one_history(result, folder, runs):
     for rows in runs:
@@ -93,6 +96,34 @@ def test_a_period_that_is_run_again_is_replaced(folder):
     assert [period.rows for period in grow(folder, month(2).sample(40, seed=0)).periods] == [1500, 40, 1500]
 
 
+@pytest.mark.parametrize("part", [month(2).gather_every(30), between((2, 1), (2, 19))], ids=["few", "cut"])
+def test_a_run_that_shrinks_a_period_keeps_a_copy(folder, part, caplog):
+    grow(folder, between((1, 1), (3, 31)))
+    grow(folder, month(2).head(1450))
+    assert not (folder / "earlier-1").exists()
+    before = (folder / "history.json").read_text()
+    grow(folder, part)
+    assert (folder / "earlier-1" / "history.json").read_text() == before
+    assert f"Only {len(part):,} rows are left for February 2021, of 1,450" in caplog.text
+
+
+@pytest.mark.parametrize("number", [5, 8])
+@pytest.mark.parametrize("days", [range(1, 8), range(22, 32), [*range(1, 8), 27, 28]])
+def test_an_outage_is_no_change_of_mix(result, number, days):
+    day, steady = pl.col("day").dt.day(), monthly_rows([USUAL] * 8, 6000)
+    steady = steady.filter((day < 8) | pl.Series(result.model.apply(steady)["pattern"] > 1))  # Pay week.
+    rows = steady.filter((pl.col("day").dt.month() != number) | day.is_in(list(days)))
+    tracking = result.model.track(rows, time="day", every="month")
+    assert [period.start.month for period in tracking.periods if period.partial] == [number]
+    assert tracking.alerts == []
+
+
+def test_a_table_of_partial_periods_alone_is_counted(result):
+    rows = pl.concat([between((1, 20), (1, 31)), between((2, 9), (2, 10)), between((3, 1), (3, 12))])
+    tracking = result.model.track(rows, time="day", every="month")
+    assert (tracking.shares["count"].sum(), tracking.alerts) == (len(rows), [])
+
+
 def test_a_scheduled_job_fails_once_on_a_change(folder, tmp_path):
     statuses = []
     for number in [*range(1, 10), 9, 10]:
@@ -105,6 +136,22 @@ def test_a_scheduled_job_fails_once_on_a_change(folder, tmp_path):
     assert [alert["period"] for alert in data["alerts"] if alert["kind"] == "rise"] == ["2021-09-01"]
     run = CliRunner().invoke(track, [str(folder), str(tmp_path / "sales-*.csv"), "--no-history"])
     assert re.search(r"rose from 3\d% to [45]\d% of rows in September 2021", run.stdout)
+
+
+@pytest.mark.parametrize(
+    ("mixes", "kinds"),
+    [
+        ([[4.5, 3, 3]] * 2 + [[10, 3, 3]] * 2, ["rise", "rise"]),
+        ([[1.3, 3, 3]] * 2 + [[0, 3, 3]] * 2, ["fall", "vanished"]),
+        ([[3 * 1.2**step, 3, 3] for step in range(1, 7)], ["rise"]),
+    ],
+    ids=["a larger jump", "vanishing", "a steady trend"],
+)
+def test_a_move_is_fresh_again_only_when_it_gets_graver(result, folder, mixes, kinds):
+    own = result.model.apply(pl.DataFrame({"spend": [10.0], "visits": [10.0]}))["pattern"][0]
+    grow(folder, monthly_rows([USUAL] * 6, 4000))
+    runs = [grow(folder, monthly_rows([mix], 4000, seed=at, first=at)) for at, mix in enumerate(mixes, 6)]
+    assert [each.kind for run in runs for each in run.alerts if each.fresh and each.pattern == own] == kinds
 
 
 def test_jobs_at_once_lose_nothing(folder):
@@ -154,8 +201,16 @@ def test_find_again_keeps_a_history_of_the_same_rules(folder):
 def test_find_again_sets_aside_a_history_of_other_rules(folder):
     grow(folder, month(1))
     typica.find(ROWS, k=2).save(folder)
-    assert typica.load(folder).tracking is None
     assert typica.load(folder / "earlier-1").tracking.periods[0].rows == 1500
+    # The job goes on as it was written, with the refitted rows for a baseline.
+    tracking = typica.load(folder).track(monthly_rows([SHIFTED], 1500, first=10), history=True)
+    assert (tracking.every, len(tracking.periods), len(tracking.names)) == ("month", 11, 2)
+
+
+def test_a_refit_on_undated_rows_starts_no_history(folder):
+    grow(folder, month(1))
+    typica.find(ROWS.drop("day"), k=2).save(folder)
+    assert typica.load(folder).tracking is None
 
 
 @pytest.mark.parametrize("options", [{}, {"per": "customer"}], ids=["rows", "roll-up"])
@@ -175,7 +230,10 @@ def test_a_roll_up_is_made_within_each_period():
     lines = ROWS.with_columns(customer=pl.int_range(pl.len()).shuffle(0) % 900).gather_every(2)
     result = typica.find(lines, per="customer", time="day", every="quarter", k=4)
     for period in result.tracking.periods:
-        own = result.model.apply(lines.filter(pl.col("day").is_between(period.start, period.end)))
+        own = lines.filter(pl.col("day").is_between(period.start, period.end))
+        own = result.model.apply(
+            own.with_columns(pl.col("day") + timedelta(364))
+        )  # As if they were the newest.
         assert {key: rows for key, rows in period.counts.items() if rows} == dict(
             own["pattern"].value_counts().rows()
         )

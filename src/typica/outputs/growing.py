@@ -11,8 +11,12 @@ from typica.outputs.history_file import Stored, fingerprint, history_path, histo
 from typica.outputs.report_file import refresh_report
 from typica.outputs.succession import free_place, stage_files
 from typica.tables.atomic import whole_files
+from typica.tracking.coverage import list_periods
+from typica.tracking.periods import period_name
 from typica.tracking.records import Tracking
 from typica.tracking.track import open_dated, track
+
+SHRUNK = 0.9  # Corrections take a few rows from a period. A run that leaves less may have lacked the rest.
 
 
 def grow_history(
@@ -31,10 +35,16 @@ def grow_history(
         continued = same_rules if same_rules and same_rules.time == table.clock.time else None
         tracking = track(learnt, table, options.every, continued)
         aside = free_place(path.parent)
+        loss = _loss(continued, tracking) if continued else ""
         with whole_files(path.parent) as staging:
-            copies = {f"{aside}/{path.name}": path} if stored and not continued else {}
+            copies = {f"{aside}/{path.name}": path} if loss or (stored and not continued) else {}
             stage_files(staging, {path.name: history_text(Stored(tracking, rules, grown=True))}, copies)
-        if copies:
+        if loss:
+            progress.notice(
+                f"{loss}. If this run held only corrections, track the whole {tracking.every} again. "
+                f"The history as it was is kept in {path.parent / aside}."
+            )
+        elif copies:
             dated = same_rules and (", ".join(same_rules.time) or "file names")
             why = f"was dated by {dated}" if dated else "was counted by other rules"
             progress.notice(
@@ -43,3 +53,13 @@ def grow_history(
         if model_file and path == own:
             refresh_report(learnt, model_file, tracking)
     return tracking
+
+
+def _loss(before: Tracking, after: Tracking) -> str:
+    """Names a period that a run left with clearly fewer rows, if there is one."""
+    rows = {period.start: period.rows for period in after.periods}
+    for period in list_periods(before.history, sorted(before.names), after.every):
+        if (left := rows.get(period.start, 0)) < SHRUNK * period.rows:
+            name = period_name(period.start, after.every)
+            return f"Only {left:,} rows are left for {name}, of {period.rows:,}"
+    return ""

@@ -11,6 +11,7 @@ from typica import progress
 from typica.errors import TypicaError
 from typica.model.file import MODEL_FILE, read_model
 from typica.model.learnt import Learnt
+from typica.options import Options
 from typica.outputs.history_file import (
     HISTORY_FILE,
     LINEAGE_FILE,
@@ -26,7 +27,7 @@ from typica.outputs.history_file import (
 from typica.pipeline.find import Found
 from typica.tracking.lineage import count_flows, relabelled, survivors
 from typica.tracking.records import Lineage, Tracking
-from typica.tracking.track import judged
+from typica.tracking.track import judged, track_found
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ def succeeding(
                 tracking = judged(learnt, tracking, stored.tracking)
             else:
                 grown = False
+        elif stored and not tracking and (stored.grown or lineage):
+            tracking = _restarted(found, stored.tracking)
         if not lineage and own_lineage and earlier and fingerprint(earlier) == rules:
             lineage = read_lineage(learnt, folder / MODEL_FILE)
         tracking = tracking and tracking.with_names(learnt.names)
@@ -120,6 +123,17 @@ def _stored(path: Path | None) -> tuple[Stored | None, bool]:
         return read_history(path) if path else None, True
     except TypicaError:
         return None, False
+
+
+def _restarted(found: Found, earlier: Tracking) -> Tracking | None:
+    """The fitted rows, dated as the earlier history's were, so that a job goes on and has a baseline."""
+    if found.learnt.rollup:  # Its lines would have to be read again.
+        return None
+    options = Options(time=earlier.time, every="auto" if earlier.every_reason else earlier.every)
+    try:
+        return track_found(found, None, options)
+    except TypicaError:
+        return None  # Nothing dates these rows that way.
 
 
 def _with_given_names(found: Found, earlier: Learnt | None) -> tuple[Found, str]:

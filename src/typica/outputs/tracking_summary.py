@@ -5,7 +5,8 @@ from dataclasses import asdict
 from textwrap import wrap
 from typing import Any
 
-from typica.outputs.summary import aligned, counted, percent
+from typica.outputs.summary import aligned
+from typica.report.words import counted, percent
 from typica.rules.text import printable
 from typica.tracking.periods import Every, period_name
 from typica.tracking.records import Alert, Lineage, Period, Tracking

@@ -8,7 +8,7 @@ import numpy as np
 
 from typica.tracking.coverage import days_so_far, judged_days
 from typica.tracking.history import History
-from typica.tracking.moves import Move, find_moves
+from typica.tracking.moves import LEAST_POINTS, Move, find_moves
 from typica.tracking.periods import LENGTHS, Every, period_name, period_numbers, period_start
 from typica.tracking.records import Alert, AlertKind
 from typica.tracking.seasons import NEAR, REPEATED, SEASONAL_MOVES, mark_seasons, periods_a_year, yearly_moves
@@ -19,6 +19,7 @@ ABSENT = (
     0.05  # A pattern with under this part of its usual share, and under a hundredth of the rows, is absent.
 )
 SAME_NEWS = 3  # Periods by which more rows may shift the date of an alert.
+OUTGROWN = 1.25  # A steady trend adds less than itself in a run. A move that adds so much is news again.
 
 
 def share_alerts(history: History, ids: Sequence[int], every: Every, refitted: bool = False) -> list[Alert]:
@@ -43,7 +44,7 @@ def mark_fresh(
         (abs(alert.period - old.period), at, old_at)
         for at, alert in enumerate(alerts)
         for old_at, old in enumerate(raised)
-        if same_news(alert, old, every)
+        if same_news(alert, old, every) and not _outgrows(alert, old)
     ]
     matched: dict[int, int] = {}
     for _, at, old_at in sorted(pairs):
@@ -71,6 +72,15 @@ def same_news(alert: Alert, other: Alert, every: Every) -> bool:
         return False
     alike = alert.pattern == other.pattern and (alert.after > alert.before) == (other.after > other.before)
     return alike or alert.kind == "new"
+
+
+def _outgrows(alert: Alert, old: Alert) -> bool:
+    """Whether a move that was raised before has since become graver news."""
+    further = (alert.after - old.after) * (1 if old.after > old.before else -1)
+    return (
+        further > max(OUTGROWN * abs(old.after - old.before), 2 * LEAST_POINTS)
+        or alert.kind == "vanished" != old.kind
+    )
 
 
 def _alerts(days: History, ids: Sequence[int], every: Every, budget: float, refitted: bool) -> list[Alert]:

@@ -4,10 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from typica.tracking.history import History
-from typica.tracking.periods import DAY, LENGTHS, Every, first_days, period_numbers, to_date
+from typica.tracking.periods import DAY, LENGTHS, Every, Integers, first_days, period_numbers, to_date
 from typica.tracking.records import Period
 
 SLACK = 0.1  # Of a period: three days missing from a month leave its mix as it is.
+HOLED = 0.75  # A period with rows on under this part of the usual days, and as few rows, has a gap.
+BUSY = 15  # Rows a day. With fewer, days are empty by chance.
 FAR_OFF = 0.01  # Periods this thin, beside the usual one, hold mistyped dates or stragglers.
 
 
@@ -39,7 +41,7 @@ def days_so_far(history: History, every: Every) -> History | None:
     if len(partial) < 2 or not partial[-1] or every == "day" or passed + DAY < LENGTHS[every] * DAY / 2:
         return None
     kept = ~partial[np.unique(numbers, return_inverse=True)[1]] | (numbers == numbers[-1])
-    days = history.take(kept & (into // DAY <= passed // DAY))
+    days = history.take(kept & np.isin(into // DAY, into[numbers == numbers[-1]] // DAY))
     return days.grouped(days.days)
 
 
@@ -65,4 +67,14 @@ def _partial(history: History, every: Every) -> NDArray[np.bool_]:
                 np.inf if last[at] - first[at] <= DAY else 0
             )
         partial[at] |= missing[at] > usual + SLACK * (ends[at] - starts[at])
-    return partial
+    return partial | _holed(history, every, whole.rows)
+
+
+def _holed(history: History, every: Every, rows: Integers) -> NDArray[np.bool_]:
+    """The periods that an outage cut short, wherever in the table they lie."""
+    days = np.unique(period_numbers(np.unique(history.days), every), return_counts=True)[1]
+    # Where the rows are as many as next door, they are only dated more coarsely.
+    beside = np.maximum(np.r_[0, rows[:-1]], np.r_[rows[1:], 0])
+    is_short = days < HOLED * np.quantile(days, 0.25, method="higher")
+    holed: NDArray[np.bool_] = is_short & (rows < HOLED * beside) & (rows >= BUSY * days)
+    return holed

@@ -17,7 +17,7 @@ from typica.tracking.periods import (
     to_date,
 )
 
-STRAY = 0.05  # A period with under this share of the rows of a run's fullest is not what the run is about.
+STRAY = 0.5  # Rows under this part of a run's fullest period, and of those they would replace, came late.
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,12 +79,12 @@ def extended(stored: History, run: History, every: Every, whole_periods: bool) -
             start, end = _covered(first, last, start, end, usual_gap * DAY, run)
         replaced = (stored_in == number) & (stored.last >= start) & (stored.first < end)
         brought, held = int(run.rows[own].sum()), int(stored.rows[replaced].sum())
-        if brought < STRAY * fullest and 2 * brought < held:
+        if brought < STRAY * min(fullest, held):
             enters &= ~own
             name = period_name(period_start(number, every), every)
             progress.notice(
                 f"{brought:,} stray rows of {name} were not counted, as they would replace {held:,} rows "
-                f"of the history. To count them, track the whole of that {every} again."
+                f"of the history. To count them, track the whole of that {every} again, on its own."
             )
         else:
             stays &= ~replaced

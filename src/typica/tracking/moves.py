@@ -15,6 +15,7 @@ CLEARLY = 13.0  # The chi-squared by which one shape must beat a simpler one, wh
 ABRUPT = 4.0**2  # The same for a jump inside a trend, which is looked for at every step.
 ALIKE = 2.5  # Steps in quick succession are one slope, unless one is this many times the other.
 NEARBY = 6  # Periods on each side from which to judge a jump.
+MISSED_ROWS = 3  # Where a fitted line expects so many rows and there are none, the pattern is gone.
 PLACES = 48  # Most places to try for a bend at once.
 
 
@@ -133,6 +134,9 @@ def _joined(series: Series, run: list[Move]) -> Move:
         misfit + CLEARLY > _misfit(series, first.since, last.until, starts[0]) or np.ptp(bends) < 3
     ):
         return first
+    rest = slice(bends[1], last.until)
+    if not series.shares[rest].any() and levels[1] * series.weights[rest].sum() >= MISSED_ROWS:
+        levels[1] = 0.0
     early = all(step.early for step in run)
     return Move(bends[0] + 1, bends[1], levels[0], levels[1], first.since, last.until, early)
 

@@ -21,7 +21,7 @@ class Period:
     end: date  # Its last day.
     rows: int
     counts: dict[int, int]  # The rows of each pattern.
-    partial: bool  # The table starts or ends inside it.
+    partial: bool  # The table starts or ends inside it, or has a long gap there.
 
 
 @dataclass(frozen=True)

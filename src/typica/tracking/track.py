@@ -151,6 +151,8 @@ def _every(
 
 def _require_dates(counted: Counted, table: Dated) -> Counted:
     named = f" in {', '.join(table.clock.time)}" if table.clock.time else ""
+    if not len(counted.history.first) and not counted.undated:
+        raise TypicaError(f"{table.place} has no rows, so there is nothing to track; check the source")
     if not len(counted.history.first):
         raise TypicaError(f"no row of {table.place} has a date{named}; check the source and --time")
     if counted.undated:
