@@ -165,6 +165,65 @@ def test_tracking_gives_the_shares_of_memory(cluster, table, expected):
     assert expected.model.track(frame, time="joined", every="quarter").shares.equals(shares)
 
 
+@slow
+def test_lines_are_rolled_up_for_each_period(cluster):
+    lines = order_lines(6000, 500)
+    model, dating = typica.find(lines, per="customer").model, {"time": "day", "every": "quarter"}
+    shares = model.track(in_partitions(cluster, lines, [5000, 1000]), **dating).shares
+    assert shares.equals(model.track(lines, **dating).shares)
+
+
+@slow
+def test_each_row_of_a_folder_keeps_its_file_and_so_its_period(cluster, table, expected, tmp_path):
+    folder = tmp_path / "a b+c"
+    folder.mkdir()
+    for month, part in enumerate(table.drop("customer_id", "joined").iter_slices(4000), 1):
+        part.write_csv(folder / f"sales + tax 2024-0{month}.csv")
+    model = expected.model
+    assert_same_rows(local(model.apply(folder, spark=cluster.master)), model.apply(folder))
+    assert model.track(folder, spark=cluster.master).shares.equals(model.track(folder).shares)
+
+    part.select(reversed(part.columns)).write_csv(folder / "turned.csv")
+    with pytest.raises(TypicaError, match=r"turned\.csv has another header"):
+        model.apply(folder, spark=cluster.master)
+
+
+@slow
+def test_an_untidy_csv_file_keeps_its_rows_and_late_text(cluster, table, expected, tmp_path):
+    codes = pl.Series("", [f"A{at}" if at > 10_500 else str(at) for at in range(len(table))])
+    lines = table.drop("customer_id").insert_column(0, codes).write_csv().splitlines()
+    lines[2000:2000] = ["", ",,,,,", lines[0], lines[9].rpartition(",")[0], lines[10] + ",", "#" + lines[11]]
+    path = tmp_path / "untidy.csv"
+    path.write_bytes(("\ufeff" + "\r\n".join(lines)).encode())
+    assert local(expected.model.apply(path, spark=cluster.master)).equals(expected.model.apply(path))
+
+
+@slow
+@pytest.mark.parametrize(
+    ("ending", "fault"),
+    [(b"plus,more", "more cells"), (b'"plus', "never closed"), (b'"a" b', "stray quote"), (b"\xe9", "UTF-8")],
+)
+def test_a_line_that_spark_would_misread_is_refused(cluster, table, tmp_path, ending, fault):
+    lines = table.head(1000).write_csv().encode().splitlines()
+    lines[900] = lines[900].rpartition(b",")[0] + b"," + ending
+    (tmp_path / "bad.csv").write_bytes(b"\n".join(lines) + b"\n")
+    with pytest.raises(TypicaError, match=f"{fault}.*leave --spark out"):
+        typica.read(tmp_path / "bad.csv", spark=cluster.master)
+
+
+@slow
+def test_more_cores_do_not_renumber_the_rows(cluster, table, expected, tmp_path):
+    table.write_parquet(tmp_path / "customers.parquet", row_group_size=500)
+    session = cluster.session.newSession()
+    session.conf.set("spark.sql.files.openCostInBytes", 1000)
+    labelled = expected.model.labelled(session.read.parquet(str(tmp_path / "customers.parquet")))
+    session.conf.set("spark.sql.leafNodeDefaultParallelism", 5)  # As when executors join.
+    assert local(labelled.frame()).equals(expected.rows)
+    session.conf.set("spark.sql.files.minPartitionNum", 5)
+    with pytest.raises(TypicaError, match="partitions changed"):
+        labelled.reduce(len, int.__add__)
+
+
 def test_a_wrong_url_is_refused_without_being_quoted():
     with pytest.raises(TypicaError, match="no Spark URL") as refusal:
         connect("https://user:secret@127.0.0.1")

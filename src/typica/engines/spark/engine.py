@@ -87,22 +87,28 @@ class SparkEngine:
         return replace(self, repeats=repeats, marked_samples={}) if count else self
 
     def per_key(self, key: str, columns: Sequence[str], combine: Combine) -> "SparkEngine":
-        names, schema = list(columns), self.reading.schema
-        shape = combine([pl.DataFrame(schema={name: schema[name] for name in names})])
+        names = list(columns)
+        no_lines = by_name(self._empty(), names)
+        shape = combine([no_lines])
         spark_schema, arrow_schema = _schemas(shape)
 
         def lines(rows: pa.Table) -> pl.DataFrame:
-            return pl.DataFrame(rows.rename_columns(names)).cast({name: schema[name] for name in names})
+            return pl.DataFrame(rows.rename_columns(names)).cast(no_lines.schema)
 
         def combined(blocks: Iterator[pl.DataFrame]) -> tasks.Batches:
             return tasks.as_batches([combine(blocks)], arrow_schema)
 
         with spark_errors():
-            together = self._cleaned(self.table.frame, names).drop(ID).repartition(f"v{names.index(key)}")
+            cells = (
+                self._columns(names)
+                if self.reading.changes.steps
+                else self._cleaned(self.table.frame, names).drop(ID)
+            )
+            together = cells.repartition(f"v{names.index(key)}")
             rows = together.mapInArrow(partial(tasks.run, read=lines, task=combined), spark_schema)
         table = number_rows(rows, self.table.name)
         spark_names = dict(zip(table.columns, shape.columns, strict=True))
-        return SparkEngine(table, Reading(spark_names, {}, dict(shape.schema), table.starts, Changes()))
+        return SparkEngine(table, Reading(spark_names, {}, dict(shape.schema), table.edges, Changes()))
 
     def blocks(self) -> Iterator[pl.DataFrame]:
         """Through the driver, a partition at a time. Finding, applying and tracking never ask for this."""
@@ -116,13 +122,9 @@ class SparkEngine:
                 yield pl.read_ipc_stream(bytes(row[0]))
 
     def frame(self) -> Any:
-        shape = unmarked(self._empty())
-        spark_schema, arrow_schema = _schemas(shape)
+        names = self.columns
         with spark_errors():
-            rows = self._mapped(
-                lambda blocks: tasks.as_batches(map(unmarked, blocks), arrow_schema), spark_schema
-            )
-            return rows.toDF(*shape.columns)
+            return self._columns(names).toDF(*names)
 
     def write_parts(
         self, folder: Path, measure: Callable[[pl.DataFrame], Total], add: Callable[[Total, Total], Total]
@@ -162,6 +164,15 @@ class SparkEngine:
             rows = rows.append_column(REPEAT, pa.array([], pa.bool_()))
         return self.reading.block(rows)
 
+    def _columns(self, names: Sequence[str]) -> Any:
+        """The changed columns as v0, v1 and so on."""
+        spark_schema, arrow_schema = _schemas(by_name(self._empty(), names))
+
+        def chosen(blocks: Iterator[pl.DataFrame]) -> tasks.Batches:
+            return tasks.as_batches((by_name(block, names) for block in blocks), arrow_schema)
+
+        return self._mapped(chosen, spark_schema, names)
+
     def _select(self, rows: Any, columns: Sequence[str]) -> Any:
         return rows.select(ID, *(own for own, name in self.reading.names.items() if name in columns))
 
@@ -196,7 +207,7 @@ class SparkEngine:
             return pa.Table.from_batches([tasks.packed(part, tasks.added(totals, add))])
 
         with spark_errors():
-            totals, parts = self._mapped(of_partition, tasks.TOTALS, columns, read), len(self.table.starts)
+            totals, parts = self._mapped(of_partition, tasks.TOTALS, columns, read), len(self.table.edges) - 1
             while parts > FAN_IN:
                 neighbours = totals.groupBy(f.floor(f.col("part") / FAN_IN).alias("neighbours"))
                 totals, parts = neighbours.applyInArrow(of_neighbours, tasks.TOTALS), -(-parts // FAN_IN)

@@ -2,16 +2,19 @@
 
 import glob
 import os
+import posixpath
 import re
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import Any
+from urllib.parse import unquote
 
+from pyspark.sql import functions as f
+
+from typica.engines.spark.delimited import read_delimited
 from typica.errors import TypicaError
-from typica.tables.dialect import find_dialect, split_rows
-from typica.tables.layout import HEAD_ROWS, find_layout
-from typica.tables.names import distinct_names
+from typica.tables.cleaning import fold
 from typica.tables.source import input_files
+from typica.tables.table import SOURCE
 
 _FORMATS = {
     **dict.fromkeys(("parquet", "pq"), "parquet"),
@@ -24,8 +27,8 @@ _DATABASE = re.compile(r"(?i)(sqlite|postgres|mysql|mariadb|mssql|oracle|jdbc)")
 _WITHOUT_SPARK = "leave --spark out, or pass a Spark DataFrame in Python"
 
 
-def read_paths(session: Any, source: Any) -> tuple[Any, str, str]:
-    """The DataFrame, a name that is safe to print, and the format."""
+def read_paths(session: Any, source: Any) -> tuple[Any, str, str, str | None]:
+    """The DataFrame, a name that is safe to print, the format, and any column that names each row's file."""
     given = list(source) if isinstance(source, list | tuple) else [source]
     if not given or not all(isinstance(one, str | os.PathLike) for one in given):
         raise TypicaError(f"--spark needs paths as its source; {_WITHOUT_SPARK}")
@@ -35,10 +38,32 @@ def read_paths(session: Any, source: Any) -> tuple[Any, str, str]:
     paths = list(dict.fromkeys(path for name in names for path in _located(name)))
     name = re.sub(r"://[^/]*@", "://", names[0]) + (f" and {len(names) - 1} more" if len(names) > 1 else "")
     form = _format(session, paths, name)
-    if form == "csv":
-        return _read_delimited(session, paths, name), name, form
     # Left alone, Spark takes the columns of one file for all, and blanks a line of JSON that it cannot parse.
-    return session.read.options(mergeSchema=True, mode="FAILFAST").load(paths, form), name, form
+    reader = session.read.options(mergeSchema=True, mode="FAILFAST")
+    frame = reader.load(paths, "text" if form == "csv" else form)
+    if not (files := sorted(map(unquote, frame.inputFiles()))):
+        raise TypicaError(f"{name} is empty; check that the export finished")
+    columns, file = frame.columns, _file_label(files)
+    if form == "csv":
+        frame, columns = read_delimited(session, paths, _escaped(files[0]), name, file)
+    if len(files) == 1:
+        return frame.toDF(*columns), name, form, None
+    taken = set(map(fold, columns))
+    free = ("source", SOURCE, *(f"{SOURCE}_{number}" for number in range(2, len(taken) + 2)))
+    column = next(each for each in free if each not in taken)
+    return frame.select("*", file).toDF(*columns, column), name, form, column
+
+
+def _file_label(files: list[str]) -> Any:
+    """A row's file, by its path from the folder that holds them all."""
+    # Spark writes both file:/ and file:///, so the shared folders are counted, and not their letters.
+    shared = len(PurePosixPath(posixpath.commonpath([posixpath.dirname(each) for each in files])).parts)
+    path = f.url_decode(f.replace("_metadata.file_path", f.lit("+"), f.lit("%2B")))
+    return f.regexp_replace(path, f"^(?:[^/]+/+){{{shared}}}", "")
+
+
+def _escaped(path: str) -> str:
+    return re.sub(r"([][{}*?\\])", r"\\\1", path)
 
 
 def _located(name: str) -> list[str]:
@@ -47,7 +72,7 @@ def _located(name: str) -> list[str]:
     path = Path(name).expanduser()
     # A folder goes as it is, so that Spark finds the columns in the names of its partitions.
     paths = [path] if path.is_dir() else input_files(name)
-    return ["file:" + re.sub(r"([][{}*?\\])", r"\\\1", each.resolve().as_posix()) for each in paths]
+    return ["file:" + _escaped(each.resolve().as_posix()) for each in paths]
 
 
 def _format(session: Any, paths: list[str], name: str) -> str:
@@ -68,34 +93,3 @@ def _format(session: Any, paths: list[str], name: str) -> str:
             f"else; name the files with a glob, {_WITHOUT_SPARK}"
         )
     return form
-
-
-def _read_delimited(session: Any, paths: list[str], name: str) -> Any:
-    """As text, which Typica types as it does without Spark."""
-    lines = session.read.text(paths)
-    first = session.read.text(re.sub(r"([][{}*?\\])", r"\\\1", _first_file(lines, name)))
-    text = "".join(row[0] + "\n" for row in first.select("value").head(HEAD_ROWS))
-    dialect = find_dialect(text)
-    head = [[cell.strip() for cell in cells] for cells, _ in islice(split_rows(text, dialect), HEAD_ROWS)]
-    if not any(map(any, head)):
-        raise TypicaError(f"{name} is empty; check that the export finished")
-    layout = find_layout(head)
-    if layout.start != 1 or dialect.padded or "\ufffd" in text or "\0" in text:
-        raise TypicaError(
-            f"Spark reads only CSV in UTF-8 with one line of names at its top, and {name} is not such; "
-            "leave --spark out, or convert it to Parquet"
-        )
-    # Without multiLine a cell with a line break would make two rows. Without enforceSchema=False, a file
-    # whose columns are in another order would be read as if they were not.
-    options = {"sep": dialect.separator, "escape": '"', "multiLine": True, "enforceSchema": False}
-    frame = session.read.options(header=True, **options).csv(paths)
-    own = len(layout.header)
-    return frame.toDF(*distinct_names([*layout.header, *frame.columns[own:]][: len(frame.columns)]))
-
-
-def _first_file(lines: Any, name: str) -> str:
-    from urllib.parse import unquote
-
-    if not (files := lines.inputFiles()):
-        raise TypicaError(f"{name} is empty; check that the export finished")
-    return unquote(min(files))

@@ -2,13 +2,14 @@
 
 import io
 import re
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyspark.errors import PySparkException
 from pyspark.sql import functions as f
 from pyspark.sql.pandas.types import to_arrow_schema
 
@@ -18,17 +19,21 @@ from typica.engines.spark.session import spark_errors
 from typica.engines.spark.tasks import ID, PLACE_BITS
 
 # Steps of a plan after which each job may find the rows in other places.
-_UNSTEADY = re.compile(r"Exchange|Limit|TakeOrdered|JDBC")
+_UNSTEADY = re.compile(r"Exchange|Limit|TakeOrdered|JDBC|LocalTableScan")
+_LEAST_PARTITIONS = "spark.sql.files.minPartitionNum"
 
 
 @dataclass(frozen=True)
 class Numbered:
     frame: Any  # ID, then the columns as c0, c1 and so on.
     name: str
-    starts: tuple[int, ...]  # The position of each partition's first row.
-    total: int
+    edges: tuple[int, ...]  # The position of each partition's first row, and then the number of rows.
     empty: pa.Table
     samples: dict[tuple[int, int, bool], pa.Table] = field(default_factory=dict)
+
+    @property
+    def total(self) -> int:
+        return self.edges[-1]
 
     @property
     def columns(self) -> list[str]:
@@ -37,7 +42,7 @@ class Numbered:
     def sample(self, size: int, seed: int, systematic: bool) -> pa.Table:
         asked = (size, seed, systematic)
         if asked not in self.samples:
-            positions, starts = sample_positions(self.total, *asked), np.array(self.starts)
+            positions, starts = sample_positions(self.total, *asked), np.array(self.edges)
             partitions = starts.searchsorted(positions, "right") - 1
             rows = self.only(self.frame, (partitions << PLACE_BITS) + positions - starts[partitions])
             if len(rows) != len(positions):
@@ -55,14 +60,27 @@ class Numbered:
 def number_rows(frame: Any, name: str) -> Numbered:
     """Counts each partition, which reads no column. A result whose rows may move is kept."""
     with spark_errors():
+        _fix_splits(frame.sparkSession)
         columns = [f"c{at}" for at in range(len(frame.columns))]
         rows = frame.toDF(*columns).select(f.monotonically_increasing_id().alias(ID), *columns)
-        with redirect_stdout(io.StringIO()) as plan:
-            rows.explain()
-        if _UNSTEADY.search(plan.getvalue()):
+        if _UNSTEADY.search(_plan(rows)):
             rows = rows.localCheckpoint(eager=False)
         counted = rows.groupBy(f.shiftright(ID, PLACE_BITS).alias("part")).count().toArrow()
         empty = to_arrow_schema(rows.schema, timezone="UTC").empty_table()
     counts = np.zeros(counted["part"].to_numpy().max(initial=0) + 1, np.int64)
     counts[counted["part"].to_numpy()] = counted["count"].to_numpy()
-    return Numbered(rows, name, tuple((counts.cumsum() - counts).tolist()), int(counts.sum()), empty)
+    return Numbered(rows, name, (0, *counts.cumsum().tolist()), empty)
+
+
+def _fix_splits(session: Any) -> None:
+    """Spark splits files by the cores that it has, so an executor that joins would renumber the rows."""
+    with suppress(PySparkException):  # A managed service may forbid it. Rows that move are then refused.
+        if session.conf.get(_LEAST_PARTITIONS, None) is None:
+            for cores in re.findall(r"splits=(\d+)", _plan(session.range(1))):
+                session.conf.set(_LEAST_PARTITIONS, cores)
+
+
+def _plan(frame: Any) -> str:
+    with redirect_stdout(io.StringIO()) as plan:
+        frame.explain()
+    return plan.getvalue()

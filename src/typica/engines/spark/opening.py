@@ -21,7 +21,7 @@ from typica.tables.raw import PROBE_CELLS, RawTable
 from typica.tables.table import Table, typed_table
 
 _NAME = "the table"
-_SPELLING_ROWS = 10_000  # With a model, the rows need only show how numbers and dates are written.
+_FIRST_ROWS = 10_000  # With a model, and no text whose spelling must be learnt, any rows will do.
 
 
 def open_spark(
@@ -34,8 +34,8 @@ def open_spark(
 ) -> tuple[Table, SparkEngine]:
     """`sampling` gives the fit's sample for so many columns. It also types the table, which spares a pass."""
     with spark_errors():
-        frame, name, form = (
-            (source, _NAME, "frame") if is_spark_frame(source) else read_paths(session, source)
+        frame, name, form, source_column = (
+            (source, _NAME, "frame", None) if is_spark_frame(source) else read_paths(session, source)
         )
         names = list(frame.columns)
         if frame.isStreaming:
@@ -45,21 +45,24 @@ def open_spark(
         raise TypicaError(f"{name} has no columns")
     rows = number_rows(frame, name)
     with spark_errors():
-        drawn = rows.frame.limit(_SPELLING_ROWS).toArrow() if like else rows.sample(*sampling(len(names)))
+        is_typed = like and pl.String not in pl.DataFrame(rows.empty).dtypes
+        drawn = rows.frame.limit(_FIRST_ROWS).toArrow() if is_typed else rows.sample(*sampling(len(names)))
     probe = (
         pl.DataFrame(drawn).drop(ID).gather_every(max(1, len(drawn) * len(names) // PROBE_CELLS)).rechunk()
     )
     probe.columns = names if len(set(names)) == len(names) else distinct_names(names)
     loose = all(dtype == pl.String for dtype in probe.dtypes)
     raw = RawTable(name, "frame" if form == "frame" else "file", form, probe, loose=loose)
-    table = typed_table(raw, examine_raw(raw, missing, (), like, told))
+    found = examine_raw(raw, missing, (), like, told)
+    marks = {source_column: Cleaning("text")} if source_column else {}
+    table = typed_table(raw, replace(found, cleaning=found.cleaning | marks))
 
     schema = {column: table.probe.schema[column] for column in table.cleaning}
     stored = dict(zip(table.cleaning, probe.dtypes, strict=True))
     if any(each.from_text for each in table.cleaning.values()):
         schema[UNPARSED] = pl.String()
     spark_names = dict(zip(rows.columns, table.cleaning, strict=True))
-    engine = SparkEngine(rows, Reading(spark_names, table.cleaning, schema, rows.starts, Changes()))
+    engine = SparkEngine(rows, Reading(spark_names, table.cleaning, schema, rows.edges, Changes()))
     may_widen = [
         column
         for column, dtype in stored.items()
@@ -67,4 +70,5 @@ def open_spark(
     ]
     if may_widen and len(probe) < rows.total:
         engine = engine.settled(may_widen)
-    return replace(table, rows=rows.total, size=None, whole=False), engine
+    source_column = source_column or table.source_column
+    return replace(table, rows=rows.total, size=None, whole=False, source_column=source_column), engine

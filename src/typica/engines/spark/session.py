@@ -88,6 +88,10 @@ def spark_errors() -> Iterator[None]:
 def _explained(text: str) -> str:
     if "JAVA_GATEWAY_EXITED" in text:
         return "Spark could not start Java; install Java 17 or later, or set JAVA_HOME"
+    if refusal := re.search(r"\[USER_RAISED_EXCEPTION\] (.*?) SQLSTATE", text):
+        return refusal[1]
+    if "Unescaped quote character" in text or "following quoted value" in text:
+        return "a CSV file has a stray quote in a quoted cell; leave --spark out, or convert it to Parquet"
     if "Traceback" in text and (errors := _PYTHON_ERROR.findall(text.partition("\n\tat ")[0])):
         kind, message = errors[-1]
         if kind.endswith("TypicaError"):

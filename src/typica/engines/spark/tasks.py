@@ -38,7 +38,7 @@ class Reading:
     names: dict[str, str]  # Typica's name for each of Spark's.
     cleaning: dict[str, Cleaning]
     schema: dict[str, pl.DataType]
-    starts: tuple[int, ...]  # The position of each partition's first row.
+    edges: tuple[int, ...]  # The position of each partition's first row, and then the number of rows.
     changes: Changes
 
     def typed(self, rows: pa.Table) -> pl.DataFrame:
@@ -50,8 +50,14 @@ class Reading:
     def block(self, rows: pa.Table) -> pl.DataFrame:
         cells = self.typed(rows)
         schema = {name: dtype for name, dtype in self.schema.items() if name in cells or name == UNPARSED}
-        ids = rows[ID].to_numpy()
-        positions = np.array(self.starts).take(ids >> PLACE_BITS, mode="clip") + (ids & (1 << PLACE_BITS) - 1)
+        ids, edges = rows[ID].to_numpy(), np.array(self.edges)
+        partitions = ids >> PLACE_BITS
+        positions = edges.take(partitions, mode="clip") + (ids & (1 << PLACE_BITS) - 1)
+        if (positions >= edges[1:].take(partitions, mode="clip")).any():
+            raise TypicaError(
+                "the table's partitions changed while it was being read; run again once it is complete, "
+                "or pass DataFrame.localCheckpoint()"
+            )
         repeats = [pl.Series(REPEAT, rows[REPEAT])] if REPEAT in rows.column_names else []
         block = pl.DataFrame([pl.Series(ROW, positions), *conform(cells, schema).get_columns(), *repeats])
         return self.changes(block)
