@@ -87,6 +87,7 @@ def test_a_publisher_killed_at_any_file_operation_leaves_a_whole_version(first, 
     assert sizes == sorted(sizes, reverse=True)
 
 
+@pytest.mark.slow
 def test_a_reader_never_sees_a_mixture_while_two_publishers_race(first, second, database):
     typica.publish(first[0], to=database.url)
     seen, finished = set(), threading.Event()
@@ -135,6 +136,7 @@ def test_a_database_that_fails_midway_keeps_the_earlier_version(first, second, d
 
 
 @posix_only
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["shop.db", "rows.csv"])
 def test_a_full_disk_leaves_the_earlier_version(first, second, tmp_path, name):
     import resource
