@@ -138,6 +138,7 @@ def test_high_and_low_are_true_of_the_rows(seed):
         (presence_phrase("discount_rate", False), "no discount rate"),
         (presence_phrase("total_of_special_requests", False), "no special requests"),
         (values_phrase("Contract", ("Two year",), True), "two year contract"),
+        (values_phrase("maritl", ("1. Never Married",), True), "Never Married"),
         (values_phrase("Region", (3,), False), "region not 3"),
         (values_phrase("job", ("nurse", "cook"), False), "neither nurse nor cook"),
         (values_phrase("tag", ("\x1b[2J",), True), "tag \\u001b[2J"),

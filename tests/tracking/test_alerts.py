@@ -141,6 +141,12 @@ def test_a_pattern_that_dwindles_vanishes_in_its_first_empty_period(seed):
     assert [(alert.kind, alert.period.month) for alert in alerts if alert.pattern == 1][-1] == ("vanished", 3)
 
 
+def test_two_stray_days_of_the_newest_period_raise_nothing():
+    history = course([0.2] * 12 + [0.9], 3000)
+    start = history.days[-31]
+    assert not alerts_of(history.take((history.days <= start) | (history.days == start + 20)))
+
+
 def test_a_gap_is_no_news():
     history = course([0.2] * 24)
     history = history.take((history.days < 18_800) | (history.days > 18_950))

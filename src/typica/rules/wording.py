@@ -11,6 +11,7 @@ Level = Literal["low", "high", "lower", "higher", "medium", "fairly low", "fairl
 
 _WORD_BREAK = re.compile(r"[\s_]+|(?<=\D)\.(?=\D)|(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _UNIT = re.compile(r"(?<=.)\s*[(\[（][^()\[\]（）]*[)\]）]|[?#:？]+$")
+_NUMBERING = re.compile(r"^\d\d?[.)] (?=\D)")  # As in a survey's "2. Married".
 _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _UNITS = frozenset({"mm", "cm", "km", "g", "kg", "ml", "ms", "usd", "eur", "gbp", "cny"})
 # Words that say how a thing was recorded, not what it is.
@@ -121,7 +122,9 @@ def values_phrase(column: str, values: tuple[Value, ...], among: bool) -> str:
     """Such as "Fiber optic", "two year contract", "region 3" or "not DSL"."""
     name, more = _subject(column), not is_short_list(values)
     shown = values[:2] if more else values
-    texts = [_shorten(value if isinstance(value, str) else number_text(value)) for value in shown]
+    texts = [
+        _shorten(_NUMBERING.sub("", each) if isinstance(each, str) else number_text(each)) for each in shown
+    ]
     coded = any(_CODE.fullmatch(text) and not is_chinese(text) for text in texts)
     if is_chinese(name) or all(map(is_chinese, texts)):
         listed = "或".join(texts) + ("等" if more else "")

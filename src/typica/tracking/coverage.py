@@ -40,6 +40,9 @@ def days_so_far(history: History, every: Every) -> History | None:
     passed = into[numbers == numbers[-1]].max()
     if len(partial) < 2 or not partial[-1] or every == "day" or passed + DAY < LENGTHS[every] * DAY / 2:
         return None
+    filled = _filled_days(history, every)
+    if 2 * filled[-1] < np.median(filled):
+        return None
     kept = ~partial[np.unique(numbers, return_inverse=True)[1]] | (numbers == numbers[-1])
     days = history.take(kept & np.isin(into // DAY, into[numbers == numbers[-1]] // DAY))
     return days.grouped(days.days)
@@ -72,9 +75,14 @@ def _partial(history: History, every: Every) -> NDArray[np.bool_]:
 
 def _holed(history: History, every: Every, rows: Integers) -> NDArray[np.bool_]:
     """The periods that an outage cut short, wherever in the table they lie."""
-    days = np.unique(period_numbers(np.unique(history.days), every), return_counts=True)[1]
+    days = _filled_days(history, every)
     # Where the rows are as many as next door, they are only dated more coarsely.
     beside = np.maximum(np.r_[0, rows[:-1]], np.r_[rows[1:], 0])
     is_short = days < HOLED * np.quantile(days, 0.25, method="higher")
     holed: NDArray[np.bool_] = is_short & (rows < HOLED * beside) & (rows >= BUSY * days)
     return holed
+
+
+def _filled_days(history: History, every: Every) -> Integers:
+    """For each period, the number of its days that have rows."""
+    return np.unique(period_numbers(np.unique(history.days), every), return_counts=True)[1]
