@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 
 import polars as pl
 import pytest
@@ -126,3 +127,14 @@ def test_commands_import_only_what_they_need(out):
     assert "numba" in imported
     assert not {"sklearn", "pandas", "pyarrow", "sqlalchemy"} & imported
     assert b">=" in printed
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
+def test_a_request_to_end_leaves_no_draft(tmp_path):
+    command = [sys.executable, "-m", "typica", "find", "-", "-o", tmp_path / "out"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as running:
+        while running.poll() is None and not list(tmp_path.glob("out/.typica-*/old")):
+            time.sleep(0.05)
+        running.terminate()
+        assert running.wait(60) == 143
+    assert not (tmp_path / "out").exists()

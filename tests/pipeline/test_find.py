@@ -101,6 +101,14 @@ def test_an_unlinked_column_with_a_gap_still_parts_the_groups():
     assert matches(typica.find(table), 2 * across + up) > 0.99
 
 
+def test_codes_give_way_to_their_names():
+    table = shoppers()[0].with_columns(
+        tariff=pl.col("plan").replace_strict({"basic": 903, "gold": 935, "silver": 908})
+    )
+    assert typica.inspect(table).columns["tariff"].reason == 'codes for the values of "plan"'
+    assert typica.inspect(table, weight={"tariff": 1}).columns["tariff"].used
+
+
 def test_weakly_linked_flags_do_not_crowd_out_the_measures():
     rng = np.random.default_rng(0)
     wealth = rng.normal(size=2000)

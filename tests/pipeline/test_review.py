@@ -92,3 +92,8 @@ def test_an_unknown_decision_is_refused(messy, tmp_path):
     typica.find(messy).save(tmp_path)
     with pytest.raises(typica.TypicaError, match='"delete" for row 4; write keep, drop, outlier'):
         typica.find(messy, review=decide(tmp_path, {4: "delete"}))
+
+
+def test_inspect_lists_the_outliers_that_find_would(messy):
+    flagged = typica.find(messy, outliers="density").rows["outlier"].sum()
+    assert typica.inspect(messy, outliers="density").for_review["outlier"] == pytest.approx(flagged, abs=2)

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import signal
+import sys
 from typing import Any
 
 import click
@@ -69,6 +71,8 @@ def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make most of our objects and no garbage. Searching them for it took a fifth of a small run.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    # Unwind as for Ctrl-C, so that a scheduler's request to end leaves no draft of the rows behind.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         main(prog_name="typica")
     finally:

@@ -108,7 +108,8 @@ def _first_to_recur(trials: Trials, ks: list[int]) -> tuple[int, str]:
     rounds = DECIDING_ROUNDS if trials.method.name == "kmeans" else 1
     for k in ks:
         if is_sizeable(k) and trials.test(k, rounds).stability >= RECURS:
-            tried = ", ".join(map(str, ks))
-            return k, f"It is the first of {tried} whose clusters recur and are all of a useful size."
+            passed = ", ".join(map(str, ks[: ks.index(k)]))
+            others = f", which is not so for {passed}" if passed else ""
+            return k, f"Its clusters recur and are all of a useful size{others}."
     steadiest = max([k for k in ks if is_sizeable(k)] or ks, key=lambda k: trials.test(k).stability)
     return steadiest, "No k gave clusters that recur and are all of a useful size; this one came closest."

@@ -1,6 +1,5 @@
 """What `find` would read and decide, short of clustering."""
 
-import operator
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -9,15 +8,16 @@ import polars as pl
 
 from typica import progress
 from typica.options import Options
-from typica.pipeline.screening import give_roles
+from typica.pipeline.screening import fit_screen, give_roles
 from typica.pipeline.source import open_for_fit
 from typica.prepare import review
 from typica.prepare.columns import used_columns
-from typica.prepare.outliers import fit_fences
 from typica.prepare.roles import Column
 from typica.tables.marks import ROW, unmarked
 
 LISTED_ROWS = 1000
+
+_Seen = tuple[Counter[str], Counter[str], pl.DataFrame]  # Blanks, reasons, and the first rows for review.
 
 
 @dataclass(frozen=True)
@@ -40,20 +40,21 @@ def inspect(source: Any, options: Options) -> Inspection:
         opened = open_for_fit(source, options)
         engine, sample, columns, key = give_roles(opened)
     expected = review.expectations(sample.rows, used_columns(columns), {})
-    fences = fit_fences(sample.rows, used_columns(columns, "number"), opened.options)
+    screen = fit_screen(sample.rows, columns, opened.options, None)
 
-    def examine(block: pl.DataFrame) -> list[tuple[Counter[str], Counter[str], pl.DataFrame]]:
+    def examine(block: pl.DataFrame) -> _Seen:
         findings = [
             *review.faults(block, expected),
-            *review.beyond_fences(block, fences),
+            *review.beyond_fences(block, screen.fences),
+            *review.too_sparse(block, screen.density),
             *review.decided(block),
         ]
         texts = review.review_texts(findings, len(block))
         listed = pl.DataFrame({"row": block[ROW].cast(pl.Int64) + 1, "review": texts}).drop_nulls()
         blanks = Counter(unmarked(block).null_count().row(0, named=True))
-        return [(blanks, review.count_reasons(texts), listed.head(LISTED_ROWS))]
+        return blanks, review.count_reasons(texts), listed.head(LISTED_ROWS)
 
-    blanks, reasons, listed = zip(*engine.reduce(examine, operator.add), strict=True)
+    blanks, reasons, listed = engine.reduce(examine, _add)
     return Inspection(
         source=opened.table.name,
         format=opened.table.format,
@@ -62,11 +63,15 @@ def inspect(source: Any, options: Options) -> Inspection:
         key=key,
         types={name: _type_name(sample.rows.schema[name]) for name in columns},
         columns=columns,
-        blanks=dict(sum(blanks, Counter())),
-        for_review=dict(sum(reasons, Counter())),
-        review=pl.concat(listed).head(LISTED_ROWS),
+        blanks=dict(+blanks),
+        for_review=dict(reasons),
+        review=listed,
         notices=tuple(notices),
     )
+
+
+def _add(first: _Seen, second: _Seen) -> _Seen:
+    return first[0] + second[0], first[1] + second[1], pl.concat([first[2], second[2]]).head(LISTED_ROWS)
 
 
 def _type_name(dtype: pl.DataType) -> str:

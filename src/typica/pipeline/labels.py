@@ -81,9 +81,7 @@ def _unlike(
     for finding in review.beyond_fences(block, (each for each in labelling.fences if each.column in block)):
         far[finding.rows] = False
         yield finding
-    if labelling.density:
-        sparse = np.flatnonzero(labelling.density.outside(block))
-        yield review.Finding(sparse, "outlier: its neighbourhood is sparser than the mean")
+    yield from review.too_sparse(block, labelling.density)
     if far.any():
         rows = np.flatnonzero(far)
         blamed = _farthest_columns(labelling.clusters, points[rows], positions[rows])

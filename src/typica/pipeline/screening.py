@@ -82,7 +82,7 @@ def screen_rows(opened: Opened) -> Screened:
     require_usable(columns, place)
     per = opened.rollup.per if opened.rollup else None
     rows = _passing(sample.rows, Screen(per=per), place)
-    screen = _fit_screen(rows, columns, options, per)
+    screen = fit_screen(rows, columns, options, per)
     fit_rows = _passing(rows, screen, place)
     encoding = fit_encoding(rows if options.first == "scale" else fit_rows, columns, options)
     return Screened(engine, sample, columns, key, screen, fit_rows, encoding)
@@ -118,9 +118,9 @@ def _passing(rows: pl.DataFrame, screen: Screen, place: str) -> pl.DataFrame:
     return rows if passes.all() else rows.filter(passes).rechunk()
 
 
-def _fit_screen(rows: pl.DataFrame, columns: dict[str, Column], options: Options, per: str | None) -> Screen:
+def fit_screen(rows: pl.DataFrame, columns: dict[str, Column], options: Options, per: str | None) -> Screen:
     density = None
-    if options.outliers == "density":
+    if options.outliers == "density" and used_columns(columns):
         # Only this test depends on the scaling. A published scaling that runs second leaves it raw numbers.
         is_raw = options.first == "outliers" and options.scale != "auto"
         encoding = fit_encoding(rows, columns, replace(options, scale="none") if is_raw else options)

@@ -9,10 +9,12 @@ import polars as pl
 from typica.errors import TypicaError
 from typica.options import Options, flag
 from typica.prepare.column_names import match_column
-from typica.prepare.roles import UNIQUE_SHARE, Column, judge_column
+from typica.prepare.roles import FEW_VALUES, MANY_VALUES, UNIQUE_SHARE, Column, judge_column
 from typica.tables.marks import LABELS
 from typica.tables.names import names_a_key
 from typica.threads import parallel_map
+
+ROWS_A_CODE = 4  # With fewer, two columns may match one to one by chance.
 
 _COLUMN_LISTS = ("columns", "exclude", "describe", "categorical", "time")
 
@@ -58,8 +60,24 @@ def choose_columns(sample: pl.DataFrame, options: Options, source_column: str | 
             column = Column("source", False, "each row's source")
         elif values.name in earlier_labels:
             column = Column("other", False, "a label from an earlier run")
+        elif column.used and (names := _names_of_codes(values, sample, judged)):
+            column = Column("category", False, f'codes for the values of "{names}"')
         columns[values.name] = _leave_out(values.name, _take_in(values, column, options), options)
     return columns
+
+
+def _names_of_codes(values: pl.Series, sample: pl.DataFrame, judged: list[Column]) -> str | None:
+    """The text column that these whole numbers stand for one to one. Numbers from near zero may be ranks."""
+    if not values.dtype.is_integer() or values.drop_nulls().to_numpy().min() <= FEW_VALUES:
+        return None
+    levels = values.n_unique()
+    if levels > MANY_VALUES or len(values) < ROWS_A_CODE * levels:
+        return None
+    for names, column in zip(sample, judged, strict=True):
+        is_alike = column.used and names.dtype == pl.String and names.n_unique() == levels
+        if is_alike and sample.n_unique([values.name, names.name]) == levels:
+            return names.name
+    return None
 
 
 def _take_in(values: pl.Series, column: Column, options: Options) -> Column:

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from typica.prepare.encoding import Level, outside_levels
-from typica.prepare.outliers import Fence
+from typica.prepare.outliers import DensityTest, Fence
 from typica.tables.cleaning import UNPARSED
 from typica.tables.marks import DECISION, REPEAT
 
@@ -89,6 +89,13 @@ def beyond_fences(block: pl.DataFrame, fences: Iterable[Fence]) -> Iterator[Find
             yield Finding(
                 rows, f"outlier: {fence.column} " + _shown(values) + " is far " + side + " the usual range"
             )
+
+
+def too_sparse(block: pl.DataFrame, test: DensityTest | None) -> Iterator[Finding]:
+    if test:
+        yield Finding(
+            np.flatnonzero(test.outside(block)), "outlier: its neighbourhood is sparser than the mean"
+        )
 
 
 def far_from_cluster(block: pl.DataFrame, rows: NDArray[np.intp], column: str) -> Finding:

@@ -33,7 +33,7 @@ def _staging(folder: Path, target: Path) -> Iterator[Path]:
             raise TypicaError(
                 f"cannot write {target}: {folder} is a file, not a folder; choose another place"
             )
-        staging.mkdir(parents=True)
+        staging.mkdir(mode=0o770, parents=True)  # The group may be that of Spark's executors.
         yield staging
         made = []
     except OSError as error:
