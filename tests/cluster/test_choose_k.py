@@ -31,7 +31,7 @@ def test_groups_within_groups_are_counted():
 
 
 @pytest.mark.parametrize(
-    ("rows", "k"), [([0], 1), ([3] * 9, 1), ([0, 0.1, 9, 9.1], 2), (list(range(40)) * 9, 40)]
+    ("rows", "k"), [([0], 1), ([3] * 9, 1), ([0, 0.1, 9, 9.1], 2), (list(range(40)) * 9, 1)]
 )
 def test_few_or_repeated_rows(rows, k):
     assert choose_k(np.array(rows, float)[:, None], default_rng(0)).k == k
@@ -85,3 +85,20 @@ def test_the_threshold_rule_lands_one_past_the_elbow_with_any_clusterer():
 def test_impossible_candidates_are_refused(candidates):
     with pytest.raises(TypicaError, match="between 1 and the 5 rows"):
         choose_k(np.eye(5), default_rng(0), candidates)
+
+
+@pytest.mark.parametrize(("columns", "deviation"), [(1, 10), (2, 2), (3, 1)])
+def test_a_rounded_gaussian_is_one_cluster(columns, deviation):
+    rng = np.random.default_rng(0)
+    assert choose_k(np.round(rng.normal(0, deviation, (3000, columns))), rng).k == 1
+
+
+def test_groups_that_float32_has_rounded_keep_their_number():
+    rng = np.random.default_rng(0)
+    points = np.repeat([[0, 0], [1, 0], [0, 1]], 300, axis=0) + rng.normal(1e6, 0.1, (900, 2))
+    assert choose_k(points.astype(np.float32), rng).k == 3
+
+
+@pytest.mark.parametrize("rows", [np.eye(20), np.random.default_rng(0).normal(size=(50, 3))])
+def test_repeated_rows_off_any_lattice_are_a_cluster_each(rows):
+    assert choose_k(np.repeat(rows, 20, axis=0), np.random.default_rng(0)).k == len(rows)

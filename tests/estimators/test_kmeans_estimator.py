@@ -107,6 +107,8 @@ def test_sparse_input_is_refused_with_a_remedy():
         {"n_threads": 0},
         {"confidence": 1},
         {"init": "best"},
+        {"init": None},
+        {"init": np.eye(2), "n_clusters": [2, 3]},
         {"random_state": -1},
     ],
     ids=str,

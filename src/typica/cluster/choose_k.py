@@ -27,6 +27,8 @@ _FULL_RANGE = 96
 _MARGIN = 0.04
 # Between the k that are tried, the curve gets a point at each step of this ratio.
 _CURVE_STEP = 1.25
+# This many rows show whether most rows repeat, and the step to which each column was rounded.
+_PROBED_ROWS = 8192
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ def choose_k(
     if rule == "auto":
         if cluster is not None:
             raise TypicaError('another clusterer works with rule="threshold" only')
-        return _by_elbow(rows, ks, rng, settings.get("min_cluster_size") or 0)
+        return _by_elbow(_unrounded(rows, rng), ks, rng, settings.get("min_cluster_size") or 0)
     ks = ks or list(THRESHOLD_CANDIDATES[: len(points)])
     fits = {} if cluster else sweep(rows.points, ks, rng, weights=rows.weights, **settings)
     curve = {k: sum_of_squares(rows, cluster(k)) if cluster else fits[k].cost for k in ks}
@@ -95,6 +97,18 @@ def sum_of_squares(rows: Rows, labels: Array) -> float:
         means = np.bincount(groups, weights * column) / np.where(masses > 0, masses, 1)
         cost += float((weights * (column - means[groups]) ** 2).sum())
     return cost
+
+
+def _unrounded(rows: Rows, rng: np.random.Generator) -> Rows:
+    """Where most rows repeat, spread each over its rounding step, or every cell would pass for a group."""
+    probe = rows.points[:: -(-len(rows.points) // _PROBED_ROWS)]
+    if 2 * len(np.unique(probe[:, 0])) > len(probe) or not np.isfinite(probe).all():
+        return rows
+    if not max(_FIRST_RANGE, 2 * probe.shape[1]) < len({row.tobytes() for row in probe}) <= len(probe) / 2:
+        return rows
+    gaps = np.diff(np.sort(probe, axis=0).astype(np.float64), axis=0)
+    steps = np.where(gaps > 0, gaps, gaps.max(axis=0)).min(axis=0)
+    return ready_rows(rows.points + rng.uniform(-steps / 2, steps / 2, rows.points.shape), rows.weights)
 
 
 def _by_elbow(rows: Rows, candidates: list[int] | None, rng: np.random.Generator, least_size: int) -> Choice:

@@ -50,6 +50,10 @@ _VALID: dict[str, tuple[Callable[[Any], bool], str]] = {
         lambda v: _is_count(v) or _is_word(v, "auto") or _are_counts(v),
         '"auto", a whole number from 1 up, or a list or range of them',
     ),
+    "init": (
+        lambda v: isinstance(v, str) or callable(v) or np.ndim(v) > 0,
+        "a seeding's name, an array of centres or a function",
+    ),
     "n_init": (lambda v: _is_word(v, "auto") or _is_count(v), '"auto" or a whole number from 1 up'),
     "max_iter": (_is_count, "a whole number from 1 up"),
     "tol": (lambda v: _is_between(v, 0, np.inf), "a number from 0 up"),
@@ -225,7 +229,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             each = f" of min_cluster_size={size}" if size else ""
             raise TypicaError(f"n_samples={n} is too few for n_clusters={k}{each}; ask for fewer")
         if not isinstance(self.init, str) and not callable(self.init):
-            k = len(np.atleast_1d(self.init)) if not _is_count(k) else k
+            k = len(self.init) if isinstance(k, str) else k
+            if not _is_count(k):
+                raise TypicaError("given centres fix k, so n_clusters cannot be a list; leave it out")
             return k, None, fit_from(rows, self.init, k, Settings(self.init, **settings))
         rng = self._generator()
         if not _is_count(k):

@@ -108,7 +108,8 @@ def measure(
         counts = np.zeros(len(centres), np.int64)
         return measure_rows(points[part], scale[part], centres, labels[part], squares[part], counts), counts
 
-    (cost, counts), *others = parallel_map(measure_block, _blocks(len(points), block_count(*points.shape, 0)))
+    n, d = points.shape
+    (cost, counts), *others = parallel_map(measure_block, _blocks(n, block_count(n, d, 0)))
     for more_cost, more_counts in others:
         cost, counts = cost + more_cost, counts + more_counts
     if not isfinite(cost):
@@ -119,7 +120,7 @@ def measure(
 def distances(points: Array, centres: Array) -> Array:
     """Each row's distance to every centre, without the cancellation of a matrix product."""
     table = np.empty((len(points), len(centres)), points.dtype)
-    blocks = _blocks(len(points), block_count(*points.shape, len(centres)))
+    blocks = _blocks(len(points), block_count(len(points), points.shape[1], len(centres)))
     if not all(parallel_map(lambda part: distance_table(points[part], centres, table[part]), blocks)):
         raise unusable_value(points, centres)
     return table

@@ -54,11 +54,12 @@ class Rows:
         places = (np.arange(count) + rng.random(count)) / count
         if odds is None and self.weights is None:
             return np.minimum(places * len(self.points), len(self.points) - 1).astype(np.intp)
-        running = (1 if odds is None else odds) * (1 if self.weights is None else self.weights)
+        running = np.multiply(1 if odds is None else odds, 1 if self.weights is None else self.weights)
         running = np.cumsum(running, out=running)
         if running[-1] == 0:
             return np.empty(0, np.intp)
-        return np.searchsorted(running, np.maximum(places * running[-1], np.finfo(float).smallest_subnormal))
+        marks: Array = np.maximum(places * running[-1], np.finfo(float).smallest_subnormal)
+        return np.searchsorted(running, marks)
 
     def sample(self, k: int, rng: np.random.Generator) -> "Rows":
         """Fewer rows, weighted so that any k centres cost about the same as on all of them.

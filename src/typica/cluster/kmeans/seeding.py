@@ -47,7 +47,7 @@ def random_rows(rows: Rows, count: int, rng: np.random.Generator) -> Array:
     if rows.weights is None:
         return rows.points[rng.choice(len(rows.points), min(count, len(rows.points)), replace=False)]
     chances = rows.weights / rows.mass
-    return rows.points[rng.choice(len(chances), min(count, np.count_nonzero(chances)), False, chances)]
+    return rows.points[rng.choice(len(chances), min(count, int(np.count_nonzero(chances))), False, chances)]
 
 
 def published_seeds(rows: Rows, k: int, rng: np.random.Generator, confidence: float = CONFIDENCE) -> Array:
