@@ -1,9 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from typica.cluster.neighbours import nearest_neighbours
 from typica.cluster.peaks import default, exemplars, fit_peaks
 from typica.cluster.peaks.graph import CLOSE, find_basins, join_basins, neighbour_graph
+from typica.cluster.peaks.subspace import MIXTURE_AXES, principal_axes
 from typica.cluster.stability import adjusted_rand_index
 from typica.errors import TypicaError
 from typica.kernels.valleys import weigh_below
@@ -180,3 +183,32 @@ def test_rows_are_counted_along_a_line_by_their_shares():
     weigh_below(points, shares, pairs, lines, edges, np.full(2, 1e-9), below)
     expected = ((lines @ points.T)[:, None] < edges[:, :, None]) * shares[pairs].sum(axis=1)[:, None]
     np.testing.assert_allclose(below, expected.sum(axis=2))
+
+
+@pytest.mark.parametrize("wild", [1e9, -1e15, 1e160])
+def test_one_wild_value_hides_no_group(wild):
+    points, truth = blobs(np.random.default_rng(0), 8 * np.eye(4), 200)
+    points[0, 0] = wild
+    peaks = fit_peaks(points)
+    assert peaks.noise[0]
+    assert adjusted_rand_index(truth[1:], peaks.labels[1:]) == 1
+
+
+@pytest.mark.slow
+def test_a_very_wide_table_takes_no_table_of_its_pairs_of_columns():
+    points, truth = blobs(np.random.default_rng(0), np.outer([0, 1], np.ones(6000)), 25)
+    fit_peaks(points[:, :20])
+    tracemalloc.start()
+    labels, most = fit_peaks(points).labels, tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert adjusted_rand_index(truth, labels) == 1
+    assert most < 8 * 6000**2 / 3
+
+
+def test_the_leading_axes_of_a_large_table_are_those_of_a_full_decomposition():
+    rng = np.random.default_rng(0)
+    points = rng.normal(size=(450, 4)) @ rng.normal(size=(4, 500)) + rng.normal(size=(450, 500))
+    points -= points.mean(axis=0)
+    _, singular, turned = np.linalg.svd(points, full_matrices=False)
+    found = principal_axes(points, MIXTURE_AXES)[:, :4] * singular[0] / np.sqrt(450)
+    np.testing.assert_allclose(abs(turned[:4] @ found), np.eye(4), atol=1e-6)

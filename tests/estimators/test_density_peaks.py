@@ -66,3 +66,19 @@ def test_a_bad_column_is_named():
         DensityPeaks().fit(table.with_columns(y=np.inf))
     with pytest.raises(TypicaError, match='"y" held numbers'):
         DensityPeaks().fit(table).predict(table.with_columns(y=pl.lit("a")))
+
+
+def test_huge_numbers_beside_categories_still_count():
+    table, truth = customers(0)
+    table = table.select(pl.col("x", "y", "z") * 1e160, plan=pl.lit("basic"))
+    assert adjusted_rand_score(truth, DensityPeaks().fit_predict(table)) == 1
+
+
+@pytest.mark.parametrize("columns", [["x", "y", "z"], ["x", "y", "z", "plan"]])
+def test_blanks_form_no_cluster_of_their_own(columns):
+    table, truth = customers(0, 900)
+    table = table.select(columns).with_columns(x=pl.when(pl.int_range(900) % 10 > 0).then("x"))
+    fitted = DensityPeaks().fit(table)
+    assert adjusted_rand_score(truth, fitted.labels_) == 1
+    np.testing.assert_array_equal(fitted.predict(table), fitted.labels_)
+    np.testing.assert_array_equal(DensityPeaks().fit(table.reverse()).rho_[::-1], fitted.rho_)

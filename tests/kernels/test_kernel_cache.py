@@ -38,6 +38,7 @@ def ask(kernels, **variables):
     return int(done.stdout), "Compiling" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_changed_callee_compiles_again_and_an_unrelated_file_does_not(kernels):
     assert ask(kernels) == (1, True)
     (kernels / "unrelated.py").write_text("")

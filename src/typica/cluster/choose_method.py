@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from typica.cluster.blas import serial_blas
 from typica.cluster.kmeans import fit_kmeans
 from typica.cluster.peaks import Peaks
 from typica.cluster.peaks.default import describe, draw_sample
@@ -47,6 +48,7 @@ class Groups:
     reason: str
 
 
+@serial_blas()
 def natural_groups(points: NDArray[Any], rng: np.random.Generator) -> Groups | None:
     """The separate groups in a sample of encoded rows, or None where it has none."""
     if not points.size or (points == points[0]).all():

@@ -14,12 +14,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from typica.cluster.neighbours import nearest_neighbours
 from typica.cluster.peaks import fit_peaks, fit_published_peaks
+from typica.cluster.peaks.rows import distinct_rows
 from typica.errors import TypicaError
 from typica.tables.frames import to_polars
 from typica.threads import use_threads
 
 # The default form gives only this many of a category's commonest levels a column: rarer ones make no cluster.
 MOST_LEVELS = 32
+DONORS = 4096  # The complete rows from which blanks are filled. A few from each cluster would do.
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,8 @@ class _Columns:
             np.empty((table.height, len(self.medians))),
             np.empty((table.height, len(self.levels)), np.int64),
         )
-        for at, (place, median) in enumerate(self.medians.items()):
-            numbers[:, at] = _numbers(table.to_series(place)).fill_null(median).to_numpy()
+        for at, place in enumerate(self.medians):
+            numbers[:, at] = _numbers(table.to_series(place)).to_numpy()
         for at, (place, levels) in enumerate(self.levels.items()):
             text = _text(table.to_series(place))
             codes[:, at] = text.replace_strict(
@@ -80,7 +82,7 @@ class DensityPeaks(ClusterMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the clusters of X."""
         count = self._check_parameters()
-        numbers, codes = self._split(X, fitting=True)
+        numbers, codes, blank = self._split(X, fitting=True)
         if count and count > len(numbers):
             raise TypicaError(f"n_samples={len(numbers)} is too few for n_clusters={count}; ask for fewer")
         with use_threads(self.n_threads):
@@ -89,7 +91,14 @@ class DensityPeaks(ClusterMixin, BaseEstimator):
             else:
                 self._levels = np.minimum(codes.max(axis=0) + 1, MOST_LEVELS)
                 if codes.size:  # Sorted, so that the rounding does not depend on the order of the rows.
-                    self._deviations = np.sort(numbers, axis=0).std(axis=0)
+                    unit = np.ldexp(0.5, np.frexp(np.abs(numbers).max(axis=0))[1])  # Squares may overflow.
+                    self._deviations = unit * np.sort(numbers / unit, axis=0).std(axis=0)
+                if self._columns:
+                    whole = np.flatnonzero(~blank.any(axis=1))
+                    if len(whole):
+                        whole = whole[distinct_rows(np.c_[numbers, codes][whole]).first[:DONORS]]
+                    self._donors = numbers[whole], codes[whole]
+                numbers = self._filled(numbers, codes, blank)
                 peaks = fit_peaks(self._points(numbers, codes), count)
         if count and peaks.k < count:
             message = f"Found {peaks.k} clusters, not {count}, as no more rows are distinct."
@@ -103,12 +112,13 @@ class DensityPeaks(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> NDArray[np.int64]:
         """The cluster of each row's nearest among the rows that were clustered."""
         check_is_fitted(self, "peaks_")
-        rows = self._split(X, fitting=False)
+        numbers, codes, blank = self._split(X, fitting=False)
         with use_threads(self.n_threads):
             if self.peaks_.distance:
-                nearest = self.peaks_.distance.nearest(*self._stored, *rows)[0]
+                nearest = self.peaks_.distance.nearest(*self._stored, numbers, codes)[0]
             else:
-                nearest = nearest_neighbours(self._points(*self._stored), 1, self._points(*rows))[0][:, 0]
+                points = self._points(self._filled(numbers, codes, blank), codes)
+                nearest = nearest_neighbours(self._points(*self._stored), 1, points)[0][:, 0]
         return self.peaks_.labels[self.peaks_.fitted[nearest]]
 
     def _check_parameters(self) -> int | None:
@@ -123,7 +133,8 @@ class DensityPeaks(ClusterMixin, BaseEstimator):
             raise TypicaError(f'centres must be "auto" or "residual", not {self.centres!r}')
         return count and int(count)
 
-    def _split(self, X: Any, fitting: bool) -> tuple[NDArray[Any], NDArray[np.int64]]:
+    def _split(self, X: Any, fitting: bool) -> tuple[NDArray[Any], NDArray[np.int64], NDArray[np.bool_]]:
+        """The numbers with medians for blanks, the codes, and which numbers were blank."""
         X = X.collect() if isinstance(X, pl.LazyFrame) else X
         is_frame = len(getattr(X, "shape", ())) == 2 and (
             hasattr(X, "iloc") or hasattr(X, "__arrow_c_stream__")
@@ -134,13 +145,29 @@ class DensityPeaks(ClusterMixin, BaseEstimator):
             raise TypicaError("the fit was on a frame with categories; pass a frame with the same columns")
         if not is_frame or not (fitting or self._columns):
             numbers = validate_data(self, X, reset=fitting, dtype=(np.float64, np.float32))
-            return numbers, np.empty((len(numbers), 0), np.int64)
+            return numbers, np.empty((len(numbers), 0), np.int64), np.empty((len(numbers), 0), bool)
         table = to_polars(X.reset_index(drop=True) if hasattr(X, "iloc") else X)
         validate_data(self, X if hasattr(X, "iloc") else table, reset=fitting, skip_check_array=True)
         if fitting and table.is_empty():
             raise TypicaError(f"density peaks needs at least one row and one column, not shape {table.shape}")
         self._columns = self._columns or _learn_columns(table)
-        return self._columns.split(table)
+        numbers, codes = self._columns.split(table)
+        blank = np.isnan(numbers)
+        return np.where(blank, list(self._columns.medians.values()), numbers), codes, blank
+
+    def _filled(
+        self, numbers: NDArray[Any], codes: NDArray[np.int64], blank: NDArray[np.bool_]
+    ) -> NDArray[Any]:
+        """Fill blanks from the nearest complete row. At the median, they would form clusters of their own."""
+        if not blank.any() or not len(self._donors[0]) or numbers.shape[1] + codes.shape[1] == 1:
+            return numbers
+        filled, donors = numbers.copy(), self._points(*self._donors)
+        for column in np.flatnonzero(blank.any(axis=0)):
+            rows = blank[:, column]
+            known = np.delete(self._points(numbers[rows], codes[rows]), column, axis=1)
+            nearest = nearest_neighbours(np.delete(donors, column, axis=1), 1, known)[0][:, 0]
+            filled[rows, column] = self._donors[0][nearest, column]
+        return filled
 
     def _points(self, numbers: NDArray[Any], codes: NDArray[np.int64]) -> NDArray[Any]:
         """Rows for the default form. A differing category is as far as two random standardised numbers."""

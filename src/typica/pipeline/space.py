@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from typica.cluster.blas import serial_blas
 from typica.options import Options
 from typica.prepare.association import has_valley, linked_columns
 from typica.prepare.columns import insisted_on
@@ -24,6 +25,7 @@ class Space:
     last_resort: bool = False  # Whether it is looked at only if the others have no groups.
 
 
+@serial_blas()
 def candidate_spaces(
     rows: pl.DataFrame, encoding: Encoding, fences: tuple[Fence, ...], options: Options
 ) -> list[Space]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from typica.cluster.blas import serial_blas
 from typica.cluster.neighbours import frame, nearest_neighbours
 from typica.cluster.peaks.count import with_count
 from typica.cluster.peaks.graph import Basins, Graph, all_basins, join_basins
@@ -22,6 +23,8 @@ NOISE_CONTRAST = 10.0
 NOISE_DIMENSION = 3.0
 # A column that tells this share of the distinct rows apart is finer than any lattice.
 CONTINUOUS_SHARE = 0.8
+# This many rows are too few for a group, and are brought in to this many spans of the others' values.
+STRAYS, FARTHEST_STRAY = 4, 2.0
 
 
 @dataclass(frozen=True)
@@ -31,9 +34,9 @@ class Sample:
     distinct: Distinct
     kinds: Integers  # Which distinct row each is.
     points: Floats  # Shifted and scaled to about ±1.
-    unit: float  # What they were divided by.
 
 
+@serial_blas()
 def fit_peaks(points: NDArray[Any], n_clusters: int | None = None) -> Peaks:
     """Cluster the rows. Without `n_clusters`, a table with no structure gives one cluster."""
     if n_clusters is not None and n_clusters < 1:
@@ -69,7 +72,20 @@ def draw_sample(points: NDArray[Any], limit: int) -> Sample:
     drawn = distinct.sample(counts, limit)
     if drawn.min() == drawn.max():  # All but a very few rows are equal; one of the others gives a scale.
         drawn[-1] = (drawn[0] + 1) % len(counts)
-    return Sample(distinct, drawn, (points[distinct.first[drawn]] - origin) / unit, unit)
+    return Sample(distinct, drawn, _reined_in((points[distinct.first[drawn]] - origin) / unit))
+
+
+def _reined_in(points: Floats) -> Floats:
+    """Bring in wild values, such as 1e9 for "unknown": beside them, all other rows would look like one."""
+    if len(points) <= 10 * STRAYS:
+        return points
+    low, high = np.partition(points, [STRAYS, -1 - STRAYS], axis=0)[[STRAYS, -1 - STRAYS]]
+    reach = FARTHEST_STRAY * (high - low).max()
+    if not reach:
+        return points
+    points = np.clip(points, low - reach, high + reach)
+    origin, unit = frame(points)
+    return np.asarray((points - origin) / unit)
 
 
 def describe(points: NDArray[Any], sample: Sample, graph: Graph, basins: Basins, labels: Integers) -> Peaks:

@@ -11,7 +11,8 @@ from typica.kernels.basins import find_borders, flood
 # Chance never leaves a gap of 32 spacings in a line, so what this graph does not connect is separate.
 NEIGHBOURS = 32
 # Density is measured over this many neighbours: few see narrow gaps, and many see shallow valleys.
-SCALES = (8, 16, 32)
+# Each has a multiple of the valley score to reach. At the widest, a shape that merely thins looks cut.
+SCALES = {8: 1.0, 16: 1.0, 32: 2.0}
 # A border is sharp if few of its edges are this short in rank.
 CLOSE = 12
 # Nats of evidence that each side of a valley must have alone.
@@ -111,8 +112,9 @@ def join_basins(graph: Graph, basins: Basins, score: float, floor: float) -> tup
 def separate(graph: Graph, scales: list[Basins], leniency: float = 1.0) -> Integers:
     """The pieces at whichever scale shows the most; of equals, the one whose borders cut the fewest edges."""
     trust = _regularity(graph)
+    score = VALLEY_SCORE / trust**2 / leniency
     found = [
-        join_basins(graph, basins, VALLEY_SCORE / trust**2 / leniency, LEAST_EVIDENCE / trust)[0]
+        join_basins(graph, basins, score * SCALES.get(basins.scale, 1), LEAST_EVIDENCE / trust)[0]
         for basins in scales
     ]
     return min(

@@ -6,6 +6,7 @@ from typica.cluster.peaks.lattice import Smoothed
 from typica.cluster.peaks.result import Floats
 
 TESTED_ROWS = 4_000
+TESTED_VARIABLES = 1_000  # Pairs grow with the square, so an even spread of them speaks for a wider table.
 # Standard errors of dependence that chance reaches in about one table of a thousand.
 DEPENDENT = 3.3
 # Columns are compared through polynomials of their ranks. Few columns afford the degree that shows rings.
@@ -25,7 +26,8 @@ def columns_are_independent(table: Smoothed) -> bool:
     ranks = np.empty((columns, rows))
     np.put_along_axis(ranks, points.T.argsort(axis=1), np.linspace(-1, 1, rows), axis=1)
     blocks = []
-    for variable in np.unique(table.variable):
+    variables = np.unique(table.variable)
+    for variable in variables[:: -(-len(variables) // TESTED_VARIABLES)]:
         own = np.flatnonzero(table.variable == variable)
         blocks.append(_orthonormal(points[:, own]) if table.step[own[0]] else ranks[own[0]])
     powers = np.polynomial.legendre.legvander(np.linspace(-1, 1, rows), degree)[:, 1:]

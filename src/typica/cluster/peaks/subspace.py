@@ -10,11 +10,15 @@ GRAPH_AXES = (3, 10)
 MIXTURE_AXES = (6, 10)
 # An axis carries more than noise if it has twice the median variance, and is not slight beside the first.
 NOISE_MULTIPLE, SLIGHT = 2.0, 0.1
+# All the axes take cubic time. Past this many, a few rounds of subspace iteration find the leading ones.
+MOST_EXACT, LEADING, ROUNDS = 400, 32, 4
 
 
 def principal_axes(centred: Floats, limits: tuple[int, int]) -> Floats:
     """(columns, axes): the leading axes, all scaled alike so that the first has variance 1."""
-    if len(centred) < centred.shape[1]:
+    if min(centred.shape) > MOST_EXACT:
+        variances, axes = _leading_axes(centred)
+    elif len(centred) < centred.shape[1]:
         _, singular, turned = np.linalg.svd(centred, full_matrices=False)
         variances, axes = singular**2 / len(centred), turned.T
     else:
@@ -26,3 +30,14 @@ def principal_axes(centred: Floats, limits: tuple[int, int]) -> Floats:
         axes[:, : min(np.clip(count, *limits), (variances > 1e-10 * variances[0]).sum())]
         / np.sqrt(variances[0])
     )
+
+
+def _leading_axes(centred: Floats) -> tuple[Floats, Floats]:
+    """The leading axes of rows in random order, and all variances: the other axes share what is left."""
+    basis = centred[:LEADING].T
+    for _ in range(ROUNDS):
+        basis = np.linalg.qr(centred.T @ (centred @ basis))[0]
+    _, singular, turned = np.linalg.svd(centred @ basis, full_matrices=False)
+    others = min(centred.shape) - LEADING
+    left = max(np.vdot(centred, centred) - singular @ singular, 0) / others
+    return np.append(singular**2, np.full(others, left)) / len(centred), basis @ turned.T
