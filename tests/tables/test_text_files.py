@@ -203,6 +203,7 @@ def test_short_and_long_rows_are_kept(read):
         (b"PAR1\x15 and nothing more", "check that the file is whole"),
         (b'{"a": 1}\n{"a": \n', "line 2 of"),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",  # Packed bytes hold the time of day.
 )
 def test_what_is_no_table_is_refused_by_name(saved, content, message):
     with pytest.raises(TypicaError, match=message) as error:

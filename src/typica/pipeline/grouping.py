@@ -53,7 +53,7 @@ def group(
 ) -> Grouping:
     def cut_in(space: Space, points: Points, groups: Groups | None) -> _Cut:
         trials = Trials(points, choose_method(points, space.encoding, groups, options, table_rows), rng)
-        k, reason = choose_k(trials, groups and groups.k, most_clusters(points, options), options)
+        k, reason = choose_k(trials, groups.k if groups else None, most_clusters(points, options), options)
         return _Cut(space, groups, trials, k, reason)
 
     cut = cut_in(*_look_for_groups(rows, spaces, rng))
@@ -135,7 +135,7 @@ def _look_for_groups(
         if groups and groups.method == "peaks" and space.numbers_only:
             unused = [code.column for code in space.encoding.categories]
             space, points = (
-                without(space, dict.fromkeys(unused, "no help in telling the groups apart")),
+                without(space, dict.fromkeys(unused, "the groups show without it")),
                 looked_at,
             )
         if best is None or (groups and groups.k >= (best[2].k if best[2] else 0)):

@@ -53,7 +53,7 @@ def candidate_spaces(
     if 2 * measures >= len(core.encoding.codes) and not (options.weight and core.encoding.categories):
         spaces.append(plain(core))
     if gapped and gapped != optional:
-        others = dict.fromkeys(optional - gapped, "no help in telling the groups apart")
+        others = dict.fromkeys(optional - gapped, "the groups show without it")
         spaces.append(replace(plain(without(whole, others)), last_resort=True))
     return spaces
 
