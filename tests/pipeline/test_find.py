@@ -22,6 +22,14 @@ def test_natural_groups_are_found_whatever_their_number(k):
     assert result.agreement > 0.97
 
 
+def test_clipped_tails_make_no_group_of_their_own():
+    rng = np.random.default_rng(0)
+    direction = rng.normal(size=(400, 3))
+    shell = 50 * direction / np.linalg.norm(direction, axis=1, keepdims=True) + rng.normal(size=(400, 3))
+    result = typica.find(pl.DataFrame(np.vstack([rng.normal(0, 3, (400, 3)), shell])))
+    assert matches(result, np.repeat([0, 1], 400)) == 1
+
+
 def test_a_small_natural_group_is_a_cluster():
     rng = np.random.default_rng(0)
     points = np.vstack([rng.normal(size=(3000, 2)), rng.normal(9, 1, (3000, 2)), rng.normal(40, 1, (40, 2))])

@@ -31,7 +31,8 @@ def publish(model: str, as_json: bool, **options: Any) -> None:
     """
     with console.showing_progress():
         from typica.api.publishing import publish
-        from typica.outputs.summary import aligned, counted
+        from typica.outputs.summary import aligned
+        from typica.report.words import counted
         from typica.rules.text import printable
 
         done = publish(model, **options)

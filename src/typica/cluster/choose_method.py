@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from typica.cluster.blas import serial_blas
-from typica.cluster.kmeans import fit_kmeans
+from typica.cluster.kmeans import Partition, fit_kmeans
 from typica.cluster.peaks import Peaks
 from typica.cluster.peaks.default import describe, draw_sample
 from typica.cluster.peaks.graph import CLOSE, all_basins
@@ -26,6 +26,7 @@ RESTATES = 0.95
 # Neither holds for compact groups that account for this share of the variance: fewer rows will do.
 ACCOUNTS_FOR, LEAST_FAR_APART = 0.5, 0.01
 LOOSE = 10.0  # A small group with this many times the variance of the largest is a tail of outliers.
+STARTS = 3
 
 # Levels of agreement (ARI) between k-means and the groups.
 SAME = 0.95  # k-means is taken, as its rules are simpler.
@@ -62,7 +63,7 @@ def natural_groups(points: NDArray[Any], rng: np.random.Generator) -> Groups | N
     if not (has_gaps or (not found.gaps.any() and _matter(sample.points, found.groups))):
         return None
     sampled, k = sample.distinct.first[sample.kinds], int(found.groups.max()) + 1
-    partition = fit_kmeans(points[sampled], k, rng)
+    partition = best_kmeans(points[sampled], k, rng)
     agreement = adjusted_rand_index(partition.labels, found.groups)
     by_kmeans, by_peaks = (
         float((labels[graph.near[:, :CLOSE]] != labels[:, None]).mean())
@@ -82,6 +83,11 @@ def natural_groups(points: NDArray[Any], rng: np.random.Generator) -> Groups | N
     peaks = describe(points, sample, graph, scales[-1], found.groups)
     reason = f"The rows form {peaks.k} separate groups, whose shapes or sizes k-means would cut through."
     return Groups("peaks", peaks.labels, peaks.k, None, peaks, 1 - by_peaks, reason) if peaks.k > 1 else None
+
+
+def best_kmeans(points: NDArray[Any], k: int, rng: np.random.Generator, **settings: Any) -> Partition:
+    """The cheapest of a few fits. Where clusters touch, one start finds the best only three times in four."""
+    return min((fit_kmeans(points, k, rng, **settings) for _ in range(STARTS)), key=lambda fit: fit.cost)
 
 
 def _matter(points: Floats, labels: Integers) -> bool:

@@ -13,6 +13,7 @@ Labels = NDArray[np.integer]
 RECURS = 0.85  # Adjusted Rand index from which two cuts tell the same story.
 RESAMPLED_SHARE, RESAMPLED_ROWS = 0.8, 4000
 RESAMPLES = 6
+LEAST_SPREAD = 0.1  # Resamples flip between two cuts, so a few may agree closely by luck.
 
 
 def adjusted_rand_index(first: Labels, second: Labels) -> float:
@@ -49,6 +50,7 @@ def stability(
     found: list[float] = []
     for _ in range(rounds):
         found += parallel_map(agreement, rng.spawn(RESAMPLES))
-        if abs(np.mean(found) - RECURS) > 3 * np.std(found, ddof=1) / len(found) ** 0.5:
+        spread = max(float(np.std(found, ddof=1)), LEAST_SPREAD)
+        if abs(np.mean(found) - RECURS) > 3 * spread / len(found) ** 0.5:
             break
     return float(np.mean(found))

@@ -73,5 +73,5 @@ def scale_numbers(
     """Fill, clip and scale in one sweep, with the operations of `prepare.encoding` in their order."""
     for row in range(len(numbers)):
         number = np.float64(numbers[row])
-        number = fill if np.isnan(number) else number
+        number = fill if np.isnan(number) else number  # type: ignore[assignment]
         out[row] = (min(max(number, low), high) - centre) / spread * factor

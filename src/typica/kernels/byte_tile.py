@@ -50,7 +50,7 @@ def round_centres(factors: Array, space: ByteWorkspace) -> None:
         highest = np.int32(0)  # Magnitudes order as their bits do, and integer maxima vectorise.
         for f in range(factors.shape[1]):
             highest = max(highest, np.int32(patterns[j, f] & 0x7FFFFFFF))
-        scale = np.float32(max(np.int32(highest).view(np.float32), _LEAST_PEAK) / 127)
+        scale = np.float32(max(np.int32(highest).view(np.float32), _LEAST_PEAK) / 127)  # type: ignore[operator]
         inverse, steps, length, error = np.float32(1) / scale, np.float32(0), np.float32(0), np.float32(0)
         usable = scale < np.inf
         for f in range(factors.shape[1]):

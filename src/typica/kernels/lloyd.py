@@ -118,7 +118,7 @@ def _record(points: Array, weights: Array, run: Run, block: int, count: int, spa
         weight = weights[row] if len(weights) else 1.0
         if weight > 0:
             if labels[row] != _UNLABELLED:
-                _add_row(points, row, -1.0, weight, run, block, np.uint32(labels[row]))
+                _add_row(points, row, -1.0, weight, run, block, np.uint32(labels[row]))  # type: ignore[arg-type]
             _add_row(points, row, 1.0, weight, run, block, label)
         labels[row] = label
 
@@ -213,9 +213,9 @@ def iterate(
                 choose_origin(run.centres, space.origin)
             set_centres(run.centres, space)
             if in_bytes is not None:
-                round_centres(space.factors, coarse)
+                round_centres(space.factors, coarse)  # type: ignore[arg-type]
             if copy is not None:
-                shorten_centres(space, short)
+                shorten_centres(space, short)  # type: ignore[arg-type]
         row, stop = _block_start(n, block, blocks), _block_start(n, block + 1, blocks)
         dense_until = stop if prepared_at == 0 else row
         while row < stop:
@@ -253,4 +253,4 @@ def mean_variance(points: Array, step: int) -> float:
             store(sums, (0, f), load_row(sums, (0, f)) + offset)
     for f in range(d):
         squares -= sums[0, f] / count * sums[0, f]
-    return squares / count / d
+    return squares / count / d  # type: ignore[no-any-return]

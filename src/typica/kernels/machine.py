@@ -69,7 +69,7 @@ def transpose_quad(_: Any, addresses: Any, column: Any, origin: Any) -> Any:
             packed.append(builder.fptrunc(quads, context.get_value_type(result.dtype)))
         columns = []
         for half in ((0, 4, 1, 5), (2, 6, 3, 7)):
-            top, bottom = _interleaved(builder, *packed[:2], half), _interleaved(builder, *packed[2:], half)
+            top, bottom = (_interleaved(builder, packed[at], packed[at + 1], half) for at in (0, 2))
             columns += [_interleaved(builder, top, bottom, pair) for pair in ((0, 1, 4, 5), (2, 3, 6, 7))]
         return context.make_tuple(builder, result, columns)
 

@@ -151,7 +151,7 @@ def label_rows(points: Array, centres: Array, labels: Array, in_bytes: bool | No
         count = min(BATCH, len(points) - start)
         for slot in range(count):
             rows[slot] = start + slot
-        if not search(points, centres, count, space, coarse, None, np.bool_(False)):
+        if not search(points, centres, count, space, coarse, None, np.bool_(False)):  # type: ignore[arg-type]
             return False
         for slot in range(count):
             labels[np.uint64(start + slot)] = found[slot]

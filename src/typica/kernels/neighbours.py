@@ -96,7 +96,7 @@ def search_tree(
                         max(boxes[2 * node + 1, 0, f] - row[f], row[f] - boxes[2 * node + 1, 1, f]), zero
                     )
                     right += gap * gap
-                node = 2 * node + (right < left)
+                node = 2 * node + (right < left)  # type: ignore[assignment]
                 squares[LEAF] = max(left, right)
                 if squares[LEAF] < limit:
                     key = np.int64(bits[LEAF]) << 32 | node ^ 1

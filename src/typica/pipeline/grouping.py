@@ -129,6 +129,9 @@ def _look_for_groups(
     for space in spaces:
         if best and best[2] and space.last_resort:
             break
+        if space.is_superseded:
+            best = space, space.encoding.encode(rows), None
+            continue
         points, numbers = space.encoding.encode(rows), len(space.encoding.numbers)
         looked_at = np.ascontiguousarray(points[:, :numbers]) if space.numbers_only else points
         groups = natural_groups(looked_at, rng)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from typica.cluster.choose_method import Groups
+from typica.cluster.choose_method import Groups, best_kmeans
 from typica.cluster.kmeans import fit_kmeans
 from typica.cluster.neighbours import nearest_neighbours
 from typica.cluster.peaks import Peaks, fit_peaks, fit_published_peaks
@@ -15,9 +15,6 @@ from typica.cluster.stability import Labels
 from typica.errors import TypicaError
 from typica.options import Options
 from typica.prepare.encoding import Encoding, Points
-
-# With no gaps, several cuts are almost equally good, and one start finds the best only three times in four.
-STARTS = 3
 
 
 @dataclass(frozen=True)
@@ -59,8 +56,7 @@ def choose_method(
 def kmeans_method(reason: str, options: Options, table_rows: int, own: Labels | None = None) -> Method:
     def cut(points: Points, k: int, rng: np.random.Generator) -> Labels:
         settings = kmeans_settings(options, len(points) / table_rows)
-        fits = [fit_kmeans(points, k, rng, **settings) for _ in range(STARTS if own is None else 1)]
-        return min(fits, key=lambda fit: fit.cost).labels
+        return (best_kmeans if own is None else fit_kmeans)(points, k, rng, **settings).labels
 
     return Method("kmeans", reason, cut, own)
 

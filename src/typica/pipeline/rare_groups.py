@@ -126,7 +126,7 @@ def add_counts(*counts: pl.DataFrame) -> pl.DataFrame:
     return lines.agg(pl.col("first").min(), pl.exclude("first", "direction", "step").sum())
 
 
-def _bumps(rows: NDArray[np.floating]) -> Iterator[tuple[int, int]]:
+def _bumps(rows: NDArray[np.number]) -> Iterator[tuple[int, int]]:
     """Runs of steps that stand well above their flanks, the fullest first."""
     candidates = []
     held = np.flatnonzero(rows)

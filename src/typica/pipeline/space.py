@@ -22,6 +22,7 @@ class Space:
     encoding: Encoding
     left_out: dict[str, str]  # Usable columns that are not in it, each with the reason.
     numbers_only: bool = False  # Whether gaps are looked for in its numbers alone.
+    is_superseded: bool = False  # Whether a later space shows all its gaps, so that none are looked for here.
     last_resort: bool = False  # Whether it is looked at only if the others have no groups.
 
 
@@ -44,14 +45,16 @@ def candidate_spaces(
         return spaces
 
     def plain(space: Space) -> Space:
-        straight = unbent(rows, space.encoding, {fence.column: (fence.low, fence.high) for fence in fences})
-        weighed = weigh(probe, straight, replace(options, redundant="none"))
-        return replace(space, encoding=weighed, numbers_only=True)
+        straight = unbent(space.encoding, {fence.column: (fence.low, fence.high) for fence in fences})
+        return replace(space, encoding=weigh(probe, straight, options), numbers_only=True)
 
     measures = sum(not code.is_coarse for code in core.encoding.numbers)
     # Where most columns are categories, or the user weighed some, a gap in a number does not speak for all.
     if 2 * measures >= len(core.encoding.codes) and not (options.weight and core.encoding.categories):
         spaces.append(plain(core))
+        # Clipping piles the tails up into false groups: only a logarithm or a category is worth that risk.
+        if measures == len(core.encoding.codes) and not any(code.log_unit for code in core.encoding.numbers):
+            spaces[0] = replace(spaces[0], is_superseded=True)
     if gapped and gapped != optional:
         others = dict.fromkeys(optional - gapped, "the groups show without it")
         spaces.append(replace(plain(without(whole, others)), last_resort=True))

@@ -112,7 +112,7 @@ def _fit_number(values: pl.Series, scale: str, order: tuple[Level, ...]) -> Numb
     unit = None if order else log_unit(ranked)
     # By range, not by deviation, which would blow up a mostly constant column and shrink one with two humps.
     bottom, middle, top = signed_log(np.array([low, fill, high]), unit).tolist()
-    spread = (top / 2 - bottom / 2) / (SPAN / 2) or 1.0
+    spread = _spread(bottom, top)
     is_coarse = not order and np.count_nonzero(ranked[1:] > ranked[:-1]) < FEW_STEPS
     return NumberCode(
         values.name,
@@ -152,17 +152,20 @@ def lightened(encoding: Encoding, weighted: Container[str]) -> Encoding:
     return Encoding(numbers, tuple(map(lighten, encoding.categories)))
 
 
-def unbent(sample: pl.DataFrame, encoding: Encoding, usual: dict[str, tuple[float, float]]) -> Encoding:
-    """Plain z-scores within each column's usual range, and categories that barely count.
+def unbent(encoding: Encoding, usual: dict[str, tuple[float, float]]) -> Encoding:
+    """The same with no logarithms, clipped only at each column's usual range, and categories that barely count.
 
     Clipping and logarithms can hide a gap or bend a shape, and categories cut real groups into slices.
     """
 
     def straighten(code: NumberCode) -> NumberCode:
-        numbers = np.nan_to_num(as_numbers(sample[code.column], code.order), nan=code.fill)
-        centre, spread = _mean_and_deviation(numbers)
+        spread = _spread(code.low or 0.0, code.high or 0.0)
         low, high = usual.get(code.column, (None, None))
-        return replace(code, low=low, high=high, log_unit=None, centre=centre, spread=spread)
+        return replace(code, low=low, high=high, log_unit=None, centre=code.fill, spread=spread)
 
     faint = tuple(replace(code, weight=FAINT) for code in encoding.categories)
     return Encoding(tuple(map(straighten, encoding.numbers)), faint)
+
+
+def _spread(low: float, high: float) -> float:
+    return (high / 2 - low / 2) / (SPAN / 2) or 1.0  # Halved first, so that the difference cannot overflow.
