@@ -1,4 +1,4 @@
-"""Run every benchmark in turn, each in its own process. It takes about an hour, and needs 20 GB of disk."""
+"""Run every benchmark in turn, each in its own process. It takes about an hour, and needs 25 GB of disk."""
 
 import argparse
 import subprocess

@@ -1,4 +1,4 @@
-"""Generated point sets, written after the constants of density peaks were fixed. Label −1 is noise."""
+"""Generated point sets, which had a say in only one constant of density peaks. Label −1 is noise."""
 
 import numpy as np
 from peaks_families import TAU, arc, ball, blur, packed, path, rotation, size, stack

@@ -37,7 +37,7 @@ def load(model: str | os.PathLike[str]) -> "Model":
 
 
 def read(source: Any, **options: Any) -> "pl.DataFrame":
-    """The typed table that `find` would see. Options: sheet, table, query, missing, per."""
+    """The typed table that `find` would see. It takes the options for reading, such as `sheet` or `per`."""
     from typica.pipeline.source import open_for_fit
 
     opened = open_for_fit(source, make_options(options, "run", "source", "rows", "columns"))

@@ -69,7 +69,7 @@ def run() -> None:
     """The command as a process of its own, which may set what a library must leave alone."""
     # Our matrix products are small, and idle BLAS threads would spin on the cores that kernels need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports make most of our objects and no garbage. Searching them for it took a fifth of a small run.
+    # Imports make most of our objects and no garbage. Searching them for it costs a fifth of a small run.
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     # Unwind as for Ctrl-C, so that a scheduler's request to end leaves no draft of the rows behind.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -12,7 +12,7 @@ from typica.cluster.kmeans.seeding import summary_tree
 
 # A step is compared with the largest of this many after it, so one unlucky fit makes no elbow.
 LOOK_AHEAD = 3
-# The next four were set on some hundreds of generated mixtures and single clouds.
+# The next four are tuned on some hundreds of generated mixtures and single clouds.
 # Cutting up one Gaussian or one even box stays under this sharpness, so above it nothing else is asked.
 _PLAINLY_SHARP = 3.5
 # Below that, sharpness times the depth of the valley must reach this.
