@@ -17,7 +17,7 @@ import pytest
 
 from typica.engines import buckets
 from typica.pipeline import source
-from typica.tables import delimited, files, frames, raw, spool
+from typica.tables import delimited, files, frames, query, raw, spool
 
 LOOPBACK = "127.0.0.1"
 
@@ -32,6 +32,7 @@ def streaming(monkeypatch):
             patch.setattr(source, "MEMORY_CELLS", 0)
             for module in (raw, frames, spool):
                 patch.setattr(module, "BATCH_CELLS", 20_000)
+            patch.setattr(query, "_CELLS_A_FETCH", 20_000)
             patch.setattr(files, "WHOLE_BYTES", 200_000)
             patch.setattr(delimited, "_BLOCK_BYTES", 100_000)
             patch.setattr(buckets, "BUCKET_BYTES", 40_000)

@@ -97,3 +97,12 @@ def test_an_unknown_decision_is_refused(messy, tmp_path):
 def test_inspect_lists_the_outliers_that_find_would(messy):
     flagged = typica.find(messy, outliers="density").rows["outlier"].sum()
     assert typica.inspect(messy, outliers="density").for_review["outlier"] == pytest.approx(flagged, abs=2)
+
+
+def test_apply_blanks_the_stand_ins_of_an_unused_column_as_find_did():
+    table = shoppers()[0].with_columns(
+        score=pl.when(pl.col("customer_id") % 5 == 0).then(-999).otherwise("age")
+    )
+    result = typica.find(table, exclude="score")
+    assert result.rows["score"].null_count() == 120
+    assert result.model.apply(table).equals(result.rows)

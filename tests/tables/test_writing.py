@@ -131,8 +131,10 @@ def replace_set(folder):
 def test_ctrl_c_between_renames_waits_for_the_last(folder, monkeypatch):
     rename = Path.replace
     monkeypatch.setattr(Path, "replace", lambda *paths: (os.kill(os.getpid(), signal.SIGINT), rename(*paths)))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts ignoring it.
     with pytest.raises(KeyboardInterrupt):
         replace_set(folder)
+    signal.signal(signal.SIGINT, handler)
     assert contents(folder) == {"a": "new", "b": "new", "mine": "old"}
     assert (folder.parent / "outside").exists()
 

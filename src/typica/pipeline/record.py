@@ -117,7 +117,7 @@ def _cleaning(opened: Opened, screened: Screened, labelling: Labelling) -> dict[
     return {
         name: _of_key(each, is_merged=bool(rollup)) if name in keys else each
         for name, each in opened.table.cleaning.items()
-        if name in read or name in keys
+        if name in read or name in keys or each.stand_ins  # `apply` guesses no stand-in afresh.
     }
 
 

@@ -153,7 +153,7 @@ def lightened(encoding: Encoding, weighted: Container[str]) -> Encoding:
 
 
 def unbent(encoding: Encoding, usual: dict[str, tuple[float, float]]) -> Encoding:
-    """The same with no logarithms, clipped only at each column's usual range, and categories that barely count.
+    """No logarithms, clipping only at each column's usual range, and categories that barely count.
 
     Clipping and logarithms can hide a gap or bend a shape, and categories cut real groups into slices.
     """
