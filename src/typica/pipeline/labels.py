@@ -82,6 +82,9 @@ def _unlike(
         far[finding.rows] = False
         yield finding
     yield from review.too_sparse(block, labelling.density)
+    for code in labelling.clusters.encoding.numbers if far.any() else ():
+        if block.get_column(code.column).has_nulls():  # Such a row may lie far only for the value filled in.
+            far &= block.get_column(code.column).is_not_null().to_numpy()
     if far.any():
         rows = np.flatnonzero(far)
         blamed = _farthest_columns(labelling.clusters, points[rows], positions[rows])
