@@ -207,12 +207,15 @@ def _fill_coordinates(
 ) -> None:
     fill, low, high, unit, centre, spread, factor = steps
     # A long column comes alone.
-    if len(table) >= KERNEL_ROWS and np.isfinite(low[0, 0]) and not (codes[0].log_unit or codes[0].order):
+    if len(table) >= KERNEL_ROWS and not (codes[0].log_unit or codes[0].order):
         from typica.kernels.blocks import scale_numbers
         from typica.kernels.jit import kernel_input
 
         cells = table.get_column(codes[0].column).to_numpy()
         kind = np.int64 if cells.dtype == np.int64 else np.float64
+        with np.errstate(over="ignore"):
+            reach = FARTHEST * spread / factor
+        low, high = np.maximum(low, centre - reach), np.minimum(high, centre + reach)
         plain = [float(each[0, 0]) for each in (fill, low, high, centre, spread, factor)]
         scale_numbers(kernel_input(cells, kind), *plain, out[0])  # type: ignore[call-arg, arg-type]
         return
