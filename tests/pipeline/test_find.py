@@ -30,6 +30,15 @@ def test_clipped_tails_make_no_group_of_their_own():
     assert matches(result, np.repeat([0, 1], 400)) == 1
 
 
+def test_skewed_groups_that_a_log_scale_makes_compact_get_kmeans():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(4, size=2000)
+    middles = np.array([[0, 0, 0], [2, 0, 2], [4, 3, 0], [0, 3, 4]])
+    result = typica.find(pl.DataFrame(np.exp(rng.normal(middles[labels], 0.3))))
+    assert (result.method, result.verdict) == ("kmeans", "natural")
+    assert matches(result, labels) > 0.97
+
+
 def test_a_small_natural_group_is_a_cluster():
     rng = np.random.default_rng(0)
     points = np.vstack([rng.normal(size=(3000, 2)), rng.normal(9, 1, (3000, 2)), rng.normal(40, 1, (40, 2))])

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from typica import progress
 from typica.cluster.choose_k import sum_of_squares
-from typica.cluster.choose_method import FEW_COLUMNS, Groups, natural_groups
+from typica.cluster.choose_method import FEW_COLUMNS, SAME, Groups, natural_groups
 from typica.cluster.kmeans.rows import ready_rows
 from typica.cluster.stability import RECURS, Labels, adjusted_rand_index
 from typica.model.evidence import Evidence, Verdict
@@ -141,10 +141,18 @@ def _look_for_groups(
                 without(space, dict.fromkeys(unused, "the groups show without it")),
                 looked_at,
             )
-        if best is None or (groups and groups.k >= (best[2].k if best[2] else 0)):
+        if best is None or (groups and _outdoes(groups, best[2])):
             best = space, points, groups
     assert best
     return best
+
+
+def _outdoes(plainer: Groups, earlier: Groups | None) -> bool:
+    if earlier is None or plainer.k != earlier.k:
+        return earlier is None or plainer.k > earlier.k
+    # Skewed groups are compact on a log scale, and k-means then needs to store no rows.
+    is_simpler = earlier.method == "kmeans" and plainer.method == "peaks"
+    return not (is_simpler and adjusted_rand_index(earlier.labels, plainer.labels) >= SAME)
 
 
 def cluster_sums(points: NDArray[np.floating], labels: Labels, k: int) -> NDArray[np.floating]:
