@@ -22,19 +22,6 @@ SQL_FILE, REVIEW_FILE = "patterns.sql", "review.csv"
 ROWS_FILES = ("rows.csv", "rows.xlsx", "rows.parquet")
 
 
-def require_writable(folder: Path) -> None:
-    """Fail now, and not after the work, if nothing can be written there."""
-
-    class Done(Exception):
-        pass
-
-    try:
-        with whole_files(folder):
-            raise Done  # Leaves no trace, not even a new folder.
-    except Done:
-        return
-
-
 def save_folder(kept: Kept, folder: Path, overwrite: bool) -> list[Path]:
     folder, found, learnt = folder.expanduser(), kept.found, kept.found.learnt
     rows = rows_name(found.labelled, learnt.source, learnt.counts.rows)
