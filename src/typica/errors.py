@@ -8,13 +8,19 @@ class TypicaError(ValueError):
     """A fault in the input or the call. The message says what, where and what to do."""
 
 
+def closest_name(name: str, known: Iterable[str]) -> str | None:
+    """The known name that was probably meant, whatever its case."""
+    by_lower = {candidate.lower(): candidate for candidate in known}
+    return next((by_lower[close] for close in get_close_matches(name.lower(), by_lower, n=1)), None)
+
+
 def unknown_name(what: str, name: str, known: Iterable[str], place: str) -> TypicaError:
     """The error for a misspelt column, sheet, table or option, with the likely remedy."""
     by_lower = {candidate.lower(): candidate for candidate in known}
-    close = get_close_matches(name.lower(), by_lower, n=1)
+    close = closest_name(name, by_lower.values())
     shown = [f'"{candidate}"' for candidate in by_lower.values()]
     choices = ", ".join(shown[:12]) + (f" and {len(shown) - 12} more" if len(shown) > 12 else "")
-    remedy = f'did you mean "{by_lower[close[0]]}"?' if close else f"choose from {choices}"
+    remedy = f'did you mean "{close}"?' if close is not None else f"choose from {choices}"
     return TypicaError(f'{what} "{name}" is not in {place}; {remedy}')
 
 

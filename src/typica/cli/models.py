@@ -32,9 +32,7 @@ def find(
         from typica.tracking.following import find_and_follow
 
         with drafting_rows(output) as finish:
-            found, tracking, lineage = find_and_follow(sources, checked, finish)
-            result = Result(found)
-            result.tracking, result.lineage = tracking, lineage
+            result = Result(*find_and_follow(sources, checked, finish))
             written = result.save(output, overwrite=overwrite) if output else []
     learnt, width = result.learnt, console.width()
     if as_json:

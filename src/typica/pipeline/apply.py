@@ -6,7 +6,7 @@ from typing import Any
 
 from typica import progress
 from typica.engines.engine import Engine
-from typica.errors import TypicaError, unknown_name
+from typica.errors import TypicaError, closest_name
 from typica.model.learnt import Learnt
 from typica.options import Options
 from typica.pipeline.labels import label
@@ -50,9 +50,7 @@ def require_model_columns(learnt: Learnt, present: list[str], place: str) -> Non
     absent = [name for name in needed if name not in present]
     if absent:
         others = [name for name in present if name not in learnt.columns]
-        guess = str(unknown_name("column", absent[0], others, place)).partition("; did you mean ")[2]
+        guess = closest_name(absent[0], others)
         shown = ", ".join(f'"{name}"' for name in absent[:8]) + (" and more" if len(absent) > 8 else "")
-        remedy = (
-            f"rename {guess.rstrip('?')} if that is it" if guess else "add what is missing, or run find again"
-        )
+        remedy = f'rename "{guess}" if that is it' if guess else "add what is missing, or run find again"
         raise TypicaError(f"the model needs the column {shown}, which {place} lacks; {remedy}")

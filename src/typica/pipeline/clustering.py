@@ -13,7 +13,7 @@ from typica.engines.sampling import sample_positions
 from typica.model.clusters import Clusters, MixedMetric, stored
 from typica.model.evidence import Evidence, PeaksFigures
 from typica.options import Options
-from typica.pipeline.grouping import Grouping, cluster_sums, group
+from typica.pipeline.grouping import Grouping, group
 from typica.pipeline.methods import fit_peaks_as_asked, kmeans_settings
 from typica.pipeline.screening import Screened
 from typica.pipeline.space import Space, candidate_spaces, ranked_out, without
@@ -53,6 +53,10 @@ def cluster_sample(screened: Screened, options: Options, rng: np.random.Generato
         clusters = _settle_centres(grouping, points, options, total, rng)
         return Clustering(grouping.space, clusters, grouping.evidence, points)
     return _keep_exemplars(grouping, points, options)
+
+
+def cluster_sums(points: NDArray[np.floating], labels: NDArray[np.integer], k: int) -> NDArray[np.floating]:
+    return np.stack([np.bincount(labels, coordinate, k) for coordinate in points.T], axis=1)
 
 
 def _settle_centres(
@@ -100,15 +104,17 @@ def _reach(
 
 def _keep_exemplars(grouping: Grouping, points: Points, options: Options) -> Clustering:
     encoding, evidence, peaks = grouping.space.encoding, grouping.evidence, grouping.method.peaks
-    chosen, metric = np.sort(np.unique(grouping.points, axis=0, return_index=True)[1]), None
+    metric = None
     if peaks:
         if grouping.labels is not peaks.labels:
             peaks = fit_peaks_as_asked(grouping.points, encoding, options, int(grouping.labels.max()) + 1)
         evidence = replace(evidence, peaks=_figures(peaks))
         if peaks.distance:
             metric = MixedMetric(peaks.distance.euclidean, tuple(peaks.distance.spans.tolist()))
-        else:
-            chosen = exemplars(grouping.points, peaks, EXEMPLARS)
+    if peaks and not metric:
+        chosen = exemplars(grouping.points, peaks, EXEMPLARS)
+    else:
+        chosen = np.sort(np.unique(grouping.points, axis=0, return_index=True)[1])
     ids = tuple((grouping.labels[chosen] + 1).tolist())
     clusters = Clusters(encoding, stored(grouping.points[chosen]), ids, are_centres=False, metric=metric)
     apart = nearest_neighbours(clusters.matrix, 1)[1][:, 0]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from typica import progress
 from typica.cluster.choose_k import sum_of_squares
@@ -153,10 +152,6 @@ def _outdoes(plainer: Groups, earlier: Groups | None) -> bool:
     # Skewed groups are compact on a log scale, and k-means then needs to store no rows.
     is_simpler = earlier.method == "kmeans" and plainer.method == "peaks"
     return not (is_simpler and adjusted_rand_index(earlier.labels, plainer.labels) >= SAME)
-
-
-def cluster_sums(points: NDArray[np.floating], labels: Labels, k: int) -> NDArray[np.floating]:
-    return np.stack([np.bincount(labels, coordinate, k) for coordinate in points.T], axis=1)
 
 
 def _verdict(labels: Labels, groups: Groups | None, stability: float) -> tuple[Verdict, str]:

@@ -9,7 +9,7 @@ from typica.cluster.kmeans import lloyd
 from typica.engines.sampling import sample_positions
 from typica.model.learnt import Labelling
 from typica.model.usual import RINGS, Usual, unclipped
-from typica.pipeline.grouping import cluster_sums
+from typica.pipeline.clustering import cluster_sums
 
 MOST_ROWS, MOST_CELLS = 8000, 1_000_000
 MOST_LANDMARKS, LANDMARK_CELLS = 200, 20_000  # On real tables, 64 hide a fifth more of the gaps than 200.

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from typica.cluster.chi_squared import standard_errors
 from typica.prepare.encoding import Encoding, Points, as_numbers, level_positions
 
 MOST_BINS = 6  # Finer bins spread a smooth relation over too many cells to show.
@@ -53,8 +54,7 @@ def linked_columns(table: pl.DataFrame, encoding: Encoding) -> list[str]:
     chi_squared = len(table) * ((joint - expected) ** 2 / (expected + 0.5 / len(table))).sum((2, 3))
     steps = (margins > 0).sum(1) - 1
     freedom = np.maximum(np.outer(steps, steps), 1)
-    # Wilson and Hilferty's cube root makes chi-squared normal.
-    surprise = (np.cbrt(chi_squared / freedom) - 1 + 2 / (9 * freedom)) * np.sqrt(4.5 * freedom)
+    surprise = standard_errors(chi_squared, freedom)
     np.fill_diagonal(surprise, 0)
     core = surprise.max(1) > NormalDist().inv_cdf(1 - FALSE_LINKS / count**2)
     linked = surprise[:, core].max(1, initial=0) > NormalDist().inv_cdf(1 - FALSE_LINKS / count)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from typica.cluster.chi_squared import standard_errors
 from typica.cluster.peaks.lattice import Smoothed
 from typica.cluster.peaks.result import Floats
 
@@ -43,9 +44,9 @@ def columns_are_independent(table: Smoothed) -> bool:
     by_pair = np.add.reduceat(np.add.reduceat(squares, starts, axis=0), starts, axis=1)[a, b]
     freedom = sizes[a] * sizes[b]
     strongest = (
-        _standard_errors(by_pair, freedom).max() - np.sqrt(DEPENDENT**2 + 2 * np.log(len(a))) + DEPENDENT
+        standard_errors(by_pair, freedom).max() - np.sqrt(DEPENDENT**2 + 2 * np.log(len(a))) + DEPENDENT
     )
-    in_all = _standard_errors(
+    in_all = standard_errors(
         np.array([by_pair.sum(), squares[starts[a], starts[b]].sum()]), np.array([freedom.sum(), len(a)])
     )
     return bool(max(strongest, in_all.max()) < DEPENDENT)
@@ -77,8 +78,3 @@ def has_column_valley(table: Smoothed) -> bool:
 def _orthonormal(columns: Floats) -> Floats:
     basis, singular, _ = np.linalg.svd(columns - columns.mean(axis=0), full_matrices=False)
     return np.asarray(basis[:, singular > 1e-6 * singular[0]])
-
-
-def _standard_errors(chi_square: Floats, freedom: Floats) -> Floats:
-    """Wilson and Hilferty's normal approximation."""
-    return np.asarray((np.cbrt(chi_square / freedom) - 1 + 2 / (9 * freedom)) / np.sqrt(2 / (9 * freedom)))
